@@ -1,0 +1,15 @@
+import type { Finding, Severity } from "../src/model/finding.ts";
+import type { Server } from "../src/model/server.ts";
+
+/** What a rule says of one fault. The runner adds the rule's id and severity, and merges faults at the same place. */
+export type Fault = Omit<Finding, "rule" | "severity">;
+
+export interface Rule {
+  /** Also the name of its file and of its manual page, `rules/<id>.md`. */
+  readonly id: string;
+  readonly severity: Severity;
+  /** One sentence that names the fault. */
+  readonly summary: string;
+  /** Absent for a rule that only the live check can raise. */
+  readonly check?: (server: Server) => Iterable<Fault>;
+}

@@ -1,0 +1,24 @@
+import type { Fix } from "./repair.ts";
+import type { Note, Span } from "./span.ts";
+
+export type Severity = "error" | "warning";
+export type Confidence = "high" | "low";
+
+export interface Finding {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly confidence: Confidence;
+  /** Absent for a fault that only the wire shows, in a server whose source is unknown. */
+  readonly at?: Span;
+  /** Every tool that shows this fault. The report's `tool` is the first. */
+  readonly tools: readonly string[];
+  readonly message: string;
+  /** What the client will see. */
+  readonly effect?: string;
+  /** How to repair it by hand. */
+  readonly help: string;
+  readonly related: readonly Note[];
+  readonly fix?: Fix;
+  /** Tool arguments that should provoke it. */
+  readonly inputHint?: Readonly<Record<string, unknown>>;
+}

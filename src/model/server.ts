@@ -1,0 +1,171 @@
+import type { Schema } from "./schema.ts";
+import type { Note, Span } from "./span.ts";
+import type { Shape, Value } from "./value.ts";
+
+export type Language = "typescript" | "python";
+
+/** What a front end learned about the files of its language. */
+export interface Analysis {
+  readonly servers: readonly Server[];
+  /** What could not be followed. */
+  readonly gaps: readonly Note[];
+  /** Files that the analysis needed and could not use, or could use only in part. They are never rewritten. */
+  readonly unreadable: readonly { readonly file: string; readonly reason: string }[];
+}
+
+export interface Server {
+  readonly language: Language;
+  /** The name it gives itself. */
+  readonly name?: string;
+  /** Where it is constructed; for tools registered on a parameter, that parameter. */
+  readonly at: Span;
+  /** The source file from which the analysis reached it. */
+  readonly entry: string;
+  /** The folder of the nearest manifest. */
+  readonly packageDir: string;
+  /** The package that it is built on, such as `@modelcontextprotocol/sdk` or `fastmcp`. A hand-written server has none. */
+  readonly sdk?: { readonly name: string; readonly version?: string };
+  /** The version of a dependency as seen from this server's package. */
+  readonly versionOf: (dependency: string) => string | undefined;
+  readonly transports: readonly Transport[];
+  readonly tools: readonly Tool[];
+  /** A low-level `tools/call` handler, asked for a name that no arm matches. */
+  readonly dispatchers: readonly Handler[];
+  /** Writes that can reach stdout in a run that serves this server on stdio. Each is given to one server only. */
+  readonly writes: readonly Write[];
+  /** Set when tool handlers are installed and the `tools` capability is provably not declared. */
+  readonly undeclaredTools?: { readonly construction: Span; readonly handler: Span };
+  /** Reads of a key that `tools/call` parameters never have. */
+  readonly strayParams: readonly StrayParam[];
+  /** Hand-written HTTP endpoints in the run that serves it. */
+  readonly http: HttpFacts;
+}
+
+export interface Transport {
+  readonly kind: "stdio" | "http" | "sse";
+  readonly at: Span;
+  /** The name of the class or function used, such as `StdioServerTransport` or `serveStdio`. */
+  readonly api: string;
+}
+
+export interface Tool {
+  /** Undefined when it is only known at run time. */
+  readonly name?: string;
+  /** The expression that names it, or else its registration. */
+  readonly at: Span;
+  /** `high`: the SDK or framework publishes the schemas. `low`: the project's own `tools/list` handler does. */
+  readonly level: "high" | "low";
+  /** Undefined when the handler could not be followed, or no arm handles the tool. */
+  readonly handler?: Handler;
+  readonly input?: Schema;
+  readonly output?: Schema;
+  /** Set when the tool is listed and the dispatcher provably has no arm for it. */
+  readonly unhandled?: { readonly dispatcher: Span };
+  /** Set when a dispatcher has an arm for it (`at` is the arm's label) and a fully known list leaves it out. */
+  readonly unlisted?: boolean;
+  /** No entry point registers it. */
+  readonly unreachable?: boolean;
+}
+
+export interface Handler {
+  /** The function that the SDK calls. */
+  readonly at: Span;
+  readonly contract: Contract;
+  /** Each way in which a call can end without throwing, with promises resolved. */
+  readonly outcomes: readonly Outcome[];
+}
+
+/** What a handler may return besides a result object whose `content` is an array of blocks. */
+export interface Contract {
+  /** Undefined and null are legal. */
+  readonly nothing?: boolean;
+  readonly string?: boolean;
+  readonly number?: boolean;
+  /** One block on its own. */
+  readonly block?: boolean;
+  /** An array of blocks on its own. */
+  readonly blocks?: boolean;
+  /** `structuredContent` with no `content`. */
+  readonly structuredOnly?: boolean;
+  /** A plain object, if the tool has an output schema. */
+  readonly dataWithSchema?: boolean;
+  /** Any JSON value, which the framework serialises. */
+  readonly data?: boolean;
+  /** A result object is serialised like any other data, not unwrapped. */
+  readonly resultsAreData?: boolean;
+}
+
+export interface Outcome {
+  readonly shape: Shape;
+  /** The returns that the value passes through, from the function that produced it out to the one the SDK calls. */
+  readonly exits: readonly Exit[];
+  /** The tests that lead to the first exit, outermost first. */
+  readonly conditions: readonly Condition[];
+  /** Arguments that lead here, as far as the conditions show them. */
+  readonly inputHint?: Readonly<Record<string, unknown>>;
+}
+
+export interface Exit {
+  /** `value` also covers an arrow's expression body and an argument of `resolve`. */
+  readonly kind: "value" | "bare-return" | "fall-off";
+  /** The return statement; for a fall-off, the last place on the path: the `if`, `switch`, `catch`, loop or closing brace. */
+  readonly at: Span;
+  /** The returned expression. */
+  readonly expression?: Span;
+  /** The whole function. */
+  readonly function: Span;
+  readonly functionName?: string;
+  /** Some `return` of this function has a value. */
+  readonly functionReturnsValues: boolean;
+  /** Other code looks at what this function returns, so a repair belongs at a later exit. Never true of the last. */
+  readonly shared: boolean;
+  /** The `catch` clause, or `.catch` callback, that the path left through. */
+  readonly caughtAt?: Span;
+}
+
+export interface Condition {
+  readonly at: Span;
+  /** Worded to follow "when": "`order` is falsy", "no case matches `name`", "the `try` block throws". */
+  readonly text: string;
+}
+
+export interface StrayParam {
+  /** The whole read, `request.params.query`, or the element of a destructuring pattern. */
+  readonly at: Span;
+  readonly key: string;
+  readonly tool?: string;
+  /** The tool's input schema has a field of that name. Otherwise the key probably stands for the whole of `arguments`. */
+  readonly isArgument: boolean;
+}
+
+export interface Write {
+  /** The call that writes, starts the child or creates the logger. */
+  readonly at: Span;
+  readonly sink: Sink;
+  /** The calls and imports from the entry point to the write. */
+  readonly chain: readonly Note[];
+  /** Why the write may be harmless after all. Without it the write is certain to be possible. */
+  readonly doubt?: string;
+  /** The tool whose call first led here. */
+  readonly tool?: string;
+  readonly inputHint?: Readonly<Record<string, unknown>>;
+}
+
+export type Sink =
+  /** `reference` is where the method was taken from the console: the callee itself, or an alias's definition. */
+  | { readonly kind: "console"; readonly method: string; readonly reference: Span }
+  /** `reference` is the expression `process.stdout`, or the imported or destructured name, that supplied the stream. */
+  | { readonly kind: "stream"; readonly reference: Span }
+  /** `reference` is the expression that gives the 1. */
+  | { readonly kind: "descriptor"; readonly reference: Span }
+  /** `reference` is the value of the `stdio` option, absent where inheriting is the default. */
+  | { readonly kind: "child"; readonly api: string; readonly reference?: Span }
+  /** `library` is the package's name, or `util` for `util.log`; `reference` is the options object, where one is written out. */
+  | { readonly kind: "logger"; readonly library: string; readonly reference?: Span };
+
+export interface HttpFacts {
+  /** Responses to which event-stream frames are written, with the `Content-Type` set on them, if any. */
+  readonly eventStreams: readonly { readonly write: Span; readonly contentType?: Value }[];
+  /** Something in the run sets a CORS header or installs CORS middleware. */
+  readonly cors: boolean;
+}

@@ -1,0 +1,16 @@
+/** A stretch of a source file. `file` is absolute; offsets count UTF-16 units in the text without its BOM. */
+export interface Span {
+  readonly file: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A place with a few words on what it has to do with a finding. */
+export interface Note {
+  readonly at: Span;
+  readonly message: string;
+}
+
+export function spanKey({ file, start, end }: Span): string {
+  return `${file}:${start}:${end}`;
+}

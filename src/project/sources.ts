@@ -1,0 +1,58 @@
+import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
+
+export interface SourceText {
+  /** Without the BOM. Bytes that are not UTF-8 stand as U+FFFD. */
+  readonly text: string;
+  readonly bom: boolean;
+  /** False when writing `text` back would damage the file. */
+  readonly utf8: boolean;
+}
+
+export interface Position {
+  /** Both start at 1; the column counts UTF-16 units. */
+  readonly line: number;
+  readonly column: number;
+}
+
+/** Reads each file once, so that the analysis, the report and the fixes all see the same text. */
+export class Sources {
+  readonly #texts = new Map<string, SourceText>();
+  readonly #lineStarts = new Map<string, number[]>();
+
+  /** Throws what the file system throws. */
+  read(file: string): SourceText {
+    let source = this.#texts.get(file);
+    if (!source) {
+      const bytes = readFileSync(file);
+      const text = bytes.toString("utf8");
+      const bom = text.startsWith("\uFEFF");
+      source = { text: bom ? text.slice(1) : text, bom, utf8: isUtf8(bytes) };
+      this.#texts.set(file, source);
+    }
+    return source;
+  }
+
+  /** A copy in which some files have new text, for analysing a fix before it is written. */
+  withTexts(changed: ReadonlyMap<string, string>): Sources {
+    const copy = new Sources();
+    for (const [file, source] of this.#texts) copy.#texts.set(file, source);
+    for (const [file, text] of changed) copy.#texts.set(file, { ...this.read(file), text });
+    return copy;
+  }
+
+  position(file: string, offset: number): Position {
+    let starts = this.#lineStarts.get(file);
+    if (!starts) {
+      starts = [0, ...Array.from(this.read(file).text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+      this.#lineStarts.set(file, starts);
+    }
+    let low = 0;
+    for (let high = starts.length - 1; low < high;) {
+      const middle = (low + high + 1) >> 1;
+      if (starts[middle]! <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, column: offset - starts[low]! + 1 };
+  }
+}
