@@ -1,0 +1,51 @@
+const ZERO_WIDTH_SPACE = "\u200B";
+
+/** Text from a source file or a server as one line of Markdown that shows that text and does nothing else. */
+export function markdownText(text: string): string {
+  return (
+    oneLine(text)
+      .trim()
+      .replace(/[\\`*_~[\]$]|:(?=\S)|(?<=www)\.|^[-+=#:]|(?<=^\d+)[.)]/gi, "\\$&")
+      .replace(/[&<>|]/g, (character) => `&#${character.charCodeAt(0)};`)
+      // GitHub finds mentions and issue numbers after rendering, so no escape stops them.
+      .replace(/@|#(?=\d)/g, `$&${ZERO_WIDTH_SPACE}`)
+  );
+}
+
+/** Like `markdownText`, but keeps the `code spans` that our messages use. */
+export function markdownMessage(message: string): string {
+  return oneLine(message)
+    .split(/(?<![^ (])`([^`]+)`(?![^ ).,:;'])/)
+    .map((part, index) => (index % 2 ? inlineCode(part) : part.replace(/\S(?:.*\S)?/, markdownText)))
+    .join("");
+}
+
+/** In a table cell, put a backslash before each `|` of the result. */
+export function inlineCode(text: string): string {
+  const code = withoutLogCommands(oneLine(text));
+  const ticks = backticks(code, 1);
+  const padding = /^[` ]|[` ]$|^$/.test(code) ? " " : "";
+  return ticks + padding + code + padding + ticks;
+}
+
+/** The lines exactly as given, in a fence that none of them can close. */
+export function codeBlock(lines: readonly string[], language: string): string {
+  const fence = backticks(lines.join("\n"), 3);
+  return [fence + language, ...lines, fence].join("\n");
+}
+
+/** The Actions runner obeys `##[command]` anywhere in a line of output. */
+export function withoutLogCommands(text: string): string {
+  return text.replaceAll("##[", `##${ZERO_WIDTH_SPACE}[`);
+}
+
+/** Line ends, terminal escapes and direction overrides each become a space. */
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202A-\u202E\u2066-\u2069]/gu, " ");
+}
+
+function backticks(text: string, least: number): string {
+  let length = least;
+  for (const [run] of text.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
+  return "`".repeat(length);
+}
