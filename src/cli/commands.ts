@@ -1,0 +1,19 @@
+import type { Command } from "./command.ts";
+
+export interface CommandEntry {
+  readonly summary: string;
+  readonly load: () => Promise<{ default: Command }>;
+}
+
+/** What runs when the first word names no command. */
+export const scanCommand: CommandEntry = {
+  summary: "Find small faults in the source of MCP servers, and fix them",
+  load: () => import("./commands/scan.ts"),
+};
+
+export const commands = new Map<string, CommandEntry>([
+  [
+    "explain",
+    { summary: "Print a rule's manual page, or list the rules", load: () => import("./commands/explain.ts") },
+  ],
+]);

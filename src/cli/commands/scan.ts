@@ -1,0 +1,18 @@
+import { defineCommand, type Options } from "../command.ts";
+
+export const scanOptions = {
+  fix: { description: "apply the safe fixes" },
+  unsafe: { description: "with --fix or --diff, add the fixes that may change a valid reply" },
+  diff: { description: "print the fixes as a patch for `git apply`, and write nothing" },
+  strict: { description: "also report, and fix, low-confidence findings" },
+  rule: { value: "ID", multiple: true, description: "only this rule; repeatable" },
+  format: { value: "NAME", description: "text (default) or json" },
+  output: { value: "FILE", description: "write the result to a file" },
+} as const satisfies Options;
+
+export default defineCommand({
+  usage: "[paths...] [options]",
+  options: scanOptions,
+  // Loaded late, so that --help does not pay for the analysis.
+  run: async (args) => (await import("../run-scan.ts")).runScan(args),
+});

@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import manifest from "../../package.json" with { type: "json" };
+import { causeOf, UserError } from "../model/user-error.ts";
+import { type ExitCode, parseArguments } from "./command.ts";
+import { commands, scanCommand } from "./commands.ts";
+import { helpText } from "./help.ts";
+import { warn, writeResult } from "./output.ts";
+
+async function main(words: string[]): Promise<ExitCode> {
+  const [first = ""] = words;
+  if (first === "v1-to-v2") {
+    throw new UserError(
+      "v1-to-v2 belongs to another tool with the same command name. Run: npx @modelcontextprotocol/codemod v1-to-v2",
+    );
+  }
+  const name = commands.has(first) ? first : undefined;
+  const args = name ? words.slice(1) : words;
+  const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  if (own.includes("--version") || own.includes("-v")) {
+    await writeResult(`${manifest.version}\n`);
+    return 0;
+  }
+  const entry = commands.get(first) ?? scanCommand;
+  const { default: command } = await entry.load();
+  if (own.includes("--help") || own.includes("-h")) {
+    await writeResult(helpText(name, entry.summary, command));
+    return 0;
+  }
+  return command.run(parseArguments(args, command.options));
+}
+
+try {
+  process.exitCode = await main(process.argv.slice(2));
+} catch (error) {
+  if (error instanceof UserError) warn(error.message);
+  else if (process.env.MCP_CODEMOD_DEBUG) console.error(error);
+  else warn(`internal error: ${causeOf(error)} (set MCP_CODEMOD_DEBUG=1 for the stack)`);
+  process.exitCode = 2;
+}
