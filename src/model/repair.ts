@@ -1,5 +1,6 @@
 import type { Sink } from "./server.ts";
 import type { Span } from "./span.ts";
+import type { ShapeKind } from "./value.ts";
 
 /** A rule's answer to a fault, as data. Each language's speller turns the repairs into text edits. */
 export interface Fix {
@@ -10,13 +11,123 @@ export interface Fix {
   readonly repairs: readonly Repair[];
 }
 
+/**
+ * These hold for every repair:
+ * - The expression at a span is evaluated once, as before.
+ * - A span may be a shorthand field (`{ text }`), which is then written out, also when the same fix renames it.
+ * - `await` says that the expression can be a promise, and that the repair applies to what it resolves to.
+ * - A speller that finds other syntax than it needs, or cannot await there, declines the whole fix.
+ */
 export type Repair =
   /** Make a function that falls off its end, or leaves by the bare `return` at `at`, return a result. */
   | { readonly kind: "return-result"; readonly function: Span; readonly at?: Span; readonly result: FallbackResult }
-  /** Use a result in place of the expression at `at` whenever that is undefined or null. */
-  | { readonly kind: "default-result"; readonly at: Span; readonly result: FallbackResult }
+  /**
+   * Use a result in place of the expression at `at` whenever that is undefined or null.
+   * An expression that is itself `undefined` or `null` is replaced.
+   */
+  | { readonly kind: "default-result"; readonly at: Span; readonly result: FallbackResult; readonly await?: boolean }
   /** Send the output of the write at `at` to stderr. */
-  | { readonly kind: "to-stderr"; readonly at: Span; readonly sink: Sink };
+  | { readonly kind: "to-stderr"; readonly at: Span; readonly sink: Sink }
+  | ToText
+  /** Use null in place of the expression at `at` whenever that is undefined. It is an argument of `JSON.stringify`. */
+  | { readonly kind: "default-null"; readonly at: Span }
+  /** Await the expression at `at`. */
+  | { readonly kind: "await"; readonly at: Span }
+  /** Turn the Buffer at `at` into a base64 string. */
+  | { readonly kind: "to-base64"; readonly at: Span }
+  | Wrap
+  /** Replace the object literal at `at` with `inner`, the value of its only field. */
+  | { readonly kind: "unwrap"; readonly at: Span; readonly inner: Span }
+  /**
+   * Give the object at `object` a field with a constant value. In an object literal the field is added, or its value
+   * replaced. Any other expression is copied with the field added: `{ ...expression, isError: true }`.
+   */
+  | {
+      readonly kind: "set-field";
+      readonly object: Span;
+      readonly name: string;
+      readonly value: string | boolean;
+      readonly await?: boolean;
+    }
+  /** Rename a field that is written out in the object literal at `object`. */
+  | { readonly kind: "rename-field"; readonly object: Span; readonly from: string; readonly to: string }
+  /**
+   * Add `structuredContent` to the result at `result` (as `set-field` does), holding the object at `value`, which lies
+   * inside `result` or in a statement before it. A name that is in scope is repeated; an expression inside `result` is
+   * first moved to a constant.
+   */
+  | { readonly kind: "add-structured-content"; readonly result: Span; readonly value: Span; readonly await?: boolean }
+  /** Change the string literal at `at`, keeping its quotes. Declined for any other expression. */
+  | { readonly kind: "replace-string"; readonly at: Span; readonly text: string }
+  | ObjectRoot
+  /**
+   * Replace the zod 4 call at `at` (`z.date()`, `z.coerce.date()`, `z.bigint()`) with a schema for a string: an ISO date
+   * and time, or digits. The handler still receives (`input`) or may still return (`output`) a Date or bigint.
+   */
+  | {
+      readonly kind: "schema-as-string";
+      readonly at: Span;
+      readonly type: "date" | "bigint";
+      readonly side: "input" | "output";
+    }
+  /** Declare `capabilities.tools` in the options of the server constructed at `construction`, keeping what is there. */
+  | { readonly kind: "declare-capability"; readonly construction: Span }
+  /**
+   * Make the read of `params[key]` at `at` (a member access, or an element of a destructuring pattern) read
+   * `params.arguments[key]` if `isArgument`, else `params.arguments`. Absent arguments must not make it throw.
+   */
+  | { readonly kind: "read-arguments"; readonly at: Span; readonly key: string; readonly isArgument: boolean };
+
+/**
+ * Make the expression at `at` a string. A string stays the same; undefined and null become ""; a number, boolean or
+ * bigint becomes its digits or word; an object or array becomes JSON.
+ */
+export interface ToText {
+  readonly kind: "to-text";
+  readonly at: Span;
+  /** Everything that it can be, once awaited, `string` included. With `unknown` among them it can be anything. */
+  readonly kinds: readonly ShapeKind[];
+  readonly await?: boolean;
+  /** Its objects are all of a class that JSON serves badly: an Error gives its message, a Date ISO text, a Buffer UTF-8. */
+  readonly className?: "Error" | "Date" | "Buffer";
+}
+
+/** Add the layers that the expression at `at` lacks. They are, from the inside: data, block, blocks, result. */
+export interface Wrap {
+  readonly kind: "wrap";
+  readonly at: Span;
+  /** Data becomes the text of a text block, as in `to-text`. */
+  readonly from: "data" | "block" | "blocks";
+  readonly to: "block" | "blocks" | "result";
+  /** As in `to-text`. */
+  readonly kinds: readonly ShapeKind[];
+  readonly await?: boolean;
+  /** Only with `to: "result"`: it can also be an object whose `content` is an array, which must pass unchanged. */
+  readonly keepResults?: boolean;
+  /** Only with `to: "result"`: the new result gets `isError: true`. */
+  readonly isError?: boolean;
+}
+
+/** Make the schema expression at `at` publish a root of `type: "object"`, without changing what it accepts. */
+export interface ObjectRoot {
+  readonly kind: "object-root";
+  readonly at: Span;
+  /**
+   * - `unwrap-lazy`: take the schema out of a `z.lazy`: `X.unwrap()` in zod 4, `X.schema` in zod 3.
+   * - `drop-id`: copy a zod 4 object without its meta id: `X.extend({})`.
+   * - `shape`: hand over the fields of a zod object: `X.shape`.
+   * - `label`: add the type to a JSON Schema, as `set-field` does.
+   * - `convert`: turn a zod object into JSON Schema, with `z.toJSONSchema` in zod 4 and `zodToJsonSchema` in zod 3.
+   * - `convert-shape`: the same for a plain object of zod fields, which first goes into `z.object`.
+   * - `native-converter`: `at` is a `zodToJsonSchema` call on a zod 4 schema; call `z.toJSONSchema` instead.
+   * - `subclass`: Python; annotate with an empty subclass of the model that sets `from_attributes`.
+   */
+  readonly by:
+    "unwrap-lazy" | "drop-id" | "shape" | "label" | "convert" | "convert-shape" | "native-converter" | "subclass";
+  readonly zodMajor?: 3 | 4;
+  /** Converters differ by side: a field with a default is optional only in input. */
+  readonly side: "input" | "output";
+}
 
 export interface FallbackResult {
   readonly text: string;

@@ -112,6 +112,8 @@ export interface Exit {
   readonly at: Span;
   /** The returned expression. */
   readonly expression?: Span;
+  /** The returned expression is a promise of the value, so a repair must await it. */
+  readonly promised?: boolean;
   /** The whole function. */
   readonly function: Span;
   readonly functionName?: string;

@@ -1,0 +1,62 @@
+import type { SchemaNode } from "./schema.ts";
+
+type Json = Readonly<Record<string, unknown>>;
+type Draft = { -readonly [Key in keyof SchemaNode]: SchemaNode[Key] };
+
+/** Describes a JSON Schema from the wire in the same terms as a schema in source. */
+export function schemaOfJson(document: unknown): SchemaNode {
+  const nodes = new Map<Json, Draft>();
+  const nodeOf = (json: unknown): SchemaNode => {
+    if (!isJsonObject(json)) return { kind: "untyped" };
+    if (!nodes.has(json)) nodes.set(json, { kind: "untyped" });
+    return nodes.get(json)!;
+  };
+  const root = nodeOf(document);
+  // The map grows while it is walked, so depth costs no stack and cycles close by themselves.
+  for (const [json, node] of nodes) Object.assign(node, read(json, document, nodeOf));
+  return root;
+}
+
+function read(json: Json, document: unknown, nodeOf: (json: unknown) => SchemaNode): SchemaNode {
+  const { type, items, properties, required, $ref } = json;
+  if (Array.isArray(type)) {
+    const names = [...new Set(type)].filter((name) => typeof name === "string");
+    return { kind: "union", options: names.map((name) => nodeOf({ ...json, type: name })) };
+  }
+  const tuple = [json.prefixItems, items].find(Array.isArray);
+  if (type === "array" && tuple) return { kind: "tuple", options: tuple.map(nodeOf) };
+
+  const members = [json.anyOf, json.oneOf, json.allOf].find(Array.isArray);
+  const target = typeof $ref === "string" ? resolve($ref, document) : undefined;
+  const inner = target ?? (type === "array" ? items : [json.additionalProperties].find(isJsonObject));
+  const requiredNames = new Set(Array.isArray(required) ? required : []);
+  const fields = Object.entries(isJsonObject(properties) ? properties : {}).map(
+    ([name, field]): [string, SchemaNode] => [
+      name,
+      requiredNames.has(name) ? nodeOf(field) : { kind: "optional", inner: nodeOf(field) },
+    ],
+  );
+  let kind = "untyped";
+  if (typeof type === "string") kind = type;
+  else if (typeof $ref === "string") kind = "ref";
+  else if (members) kind = members === json.allOf ? "intersection" : "union";
+  return {
+    kind,
+    inner: inner === undefined ? undefined : nodeOf(inner),
+    options: members?.map(nodeOf),
+    fields: isJsonObject(properties) ? new Map(fields) : undefined,
+  };
+}
+
+function resolve(reference: string, document: unknown): unknown {
+  const [anchor, ...steps] = reference.split("/");
+  if (anchor !== "#") return undefined;
+  return steps.reduce<unknown>((at, step) => {
+    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
+    return typeof at === "object" && at !== null && Object.hasOwn(at, key) ? (at as Json)[key] : undefined;
+  }, document);
+}
+
+function isJsonObject(json: unknown): json is Json {
+  return typeof json === "object" && json !== null && !Array.isArray(json);
+}

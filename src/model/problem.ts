@@ -1,0 +1,86 @@
+import type { Shape, ShapeKind, Value } from "./value.ts";
+
+const RULES = {
+  /** The result is undefined or null. */
+  nothing: "missing-return",
+  /** The result is a string, an array, a bare block or an object with no `content`. */
+  "not-a-result": "invalid-result",
+  "content-not-array": "invalid-result",
+  "structured-not-object": "invalid-result",
+  "not-a-block": "invalid-content",
+  "missing-type": "invalid-content",
+  "unknown-type": "invalid-content",
+  "missing-field": "invalid-content",
+  "bad-field": "invalid-content",
+  "non-string-text": "non-string-text",
+  "missing-structured": "missing-structured-content",
+} as const;
+
+export type ProblemKind = keyof typeof RULES;
+
+/** One way in which a tool result is invalid, in source or on the wire. */
+export interface Problem {
+  readonly kind: ProblemKind;
+  /** The id of the rule that reports it. */
+  readonly rule: (typeof RULES)[ProblemKind];
+  /** A sentence without its full stop. */
+  readonly message: string;
+  /** False when it rests on a guess. Always true on the wire. */
+  readonly certain: boolean;
+  /** What is wrong: the offending shapes of `value`, or the object that lacks a field. */
+  readonly shapes: readonly Shape[];
+  /** The field or element that holds `shapes`. Absent for the result itself. */
+  readonly value?: Value;
+  /** The name of the field that is wrong or missing. */
+  readonly field?: string;
+  /** The content block concerned. */
+  readonly block?: Shape;
+}
+
+export function problem(
+  kind: ProblemKind,
+  message: string,
+  shapes: readonly Shape[],
+  details: Partial<Pick<Problem, "value" | "field" | "block" | "certain">> = {},
+): Problem {
+  return { kind, rule: RULES[kind], message, shapes, certain: shapes.some((shape) => shape.certain), ...details };
+}
+
+/** The same problems, as guesses unless the shape that holds them is certain. */
+export function within(holder: Shape, problems: readonly Problem[]): Problem[] {
+  return problems.map((found) => (holder.certain ? found : { ...found, certain: false }));
+}
+
+export function isNothing({ kind }: Shape): boolean {
+  return kind === "undefined" || kind === "null";
+}
+
+/** The shapes of a value that are known not to be of one of these kinds. */
+export function shapesOtherThan(value: Value, ...kinds: ShapeKind[]): Shape[] {
+  return value.shapes.filter(({ kind }) => kind !== "unknown" && !kinds.includes(kind));
+}
+
+/** Whether an object provably has no such field on any path. */
+export function lacks(object: Shape, name: string): boolean {
+  const field = object.fields?.get(name);
+  if (!field) return object.fields !== undefined && !object.open;
+  return !object.open && field.shapes.length > 0 && field.shapes.every(({ kind }) => kind === "undefined");
+}
+
+/** The one literal that a field holds on every path. */
+export function literalOf(object: Shape, name: string): Shape["literal"] {
+  const [first, ...others] = object.fields?.get(name)?.shapes ?? [];
+  return others.every(({ literal }) => literal === first?.literal) ? first?.literal : undefined;
+}
+
+/** "an object or undefined", for messages. */
+export function describeShapes(shapes: readonly Shape[]): string {
+  const names = shapes.map(({ kind, className }) => {
+    if (kind === "undefined" || kind === "null") return kind;
+    const noun = className ?? (kind === "unknown" ? "untyped value" : kind);
+    return `${/^[aeiou]/i.test(noun) ? "an" : "a"} ${noun}`;
+  });
+  const distinct = [...new Set(names)];
+  const last = distinct.pop() ?? "nothing";
+  return distinct.length > 0 ? `${distinct.join(", ")} or ${last}` : last;
+}

@@ -1,0 +1,99 @@
+import { blockProblems, elementProblems, isBlock } from "./block-validity.ts";
+import { describeShapes, isNothing, lacks, problem, shapesOtherThan, within, type Problem } from "./problem.ts";
+import type { Contract } from "./server.ts";
+import type { Shape } from "./value.ts";
+
+export interface Expectation {
+  /** What the framework accepts besides a result object. The wire accepts nothing else. */
+  readonly contract?: Contract;
+  /** The tool has an output schema. */
+  readonly outputSchema?: boolean;
+  /** `structuredContent` may be any JSON value, as it may from revision 2026-07-28. */
+  readonly anyStructured?: boolean;
+}
+
+/**
+ * The one definition of a valid tool result: a handler's return value, or `shapeOfJson(reply.result)`.
+ * What is not known is never a problem.
+ */
+export function resultProblems(result: Shape, expectation: Expectation = {}): Problem[] {
+  const { contract = {} } = expectation;
+  if (result.kind === "unknown" || result.kind === "promise") return [];
+  if (isNothing(result)) {
+    const legal = contract.nothing || (result.kind === "null" && contract.data);
+    return legal ? [] : [problem("nothing", `The result is ${result.kind}`, [result])];
+  }
+  if (contract.resultsAreData || (contract.data && !hasContentArray(result))) return [];
+  if (result.kind === "object") return within(result, objectProblems(result, expectation));
+  if (result.kind === "array" && contract.blocks) return within(result, (result.items ?? []).flatMap(elementProblems));
+  if ((result.kind === "string" && contract.string) || (result.kind === "number" && contract.number)) return [];
+  return [
+    problem("not-a-result", `The result is ${describeShapes([result])}, not an object with \`content\``, [result]),
+  ];
+}
+
+export function hasContentArray(result: Shape): boolean {
+  return result.fields?.get("content")?.shapes.some(({ kind }) => kind === "array") ?? false;
+}
+
+/** Whether a result is marked as a failure on some path, or could be for all that is known. */
+export function mayBeError(result: Shape): boolean {
+  const flag = result.fields?.get("isError");
+  if (!flag) return !lacks(result, "isError");
+  return flag.shapes.some((shape) => !isNothing(shape) && shape.literal !== false);
+}
+
+function objectProblems(result: Shape, expectation: Expectation): Problem[] {
+  const { contract = {}, outputSchema } = expectation;
+  if (isInterim(result)) return [];
+  if (contract.block && isBlock(result)) return blockProblems(result);
+  if (contract.dataWithSchema && outputSchema && !hasContentArray(result)) return [];
+  if (lacks(result, "content") && !(contract.structuredOnly && !lacks(result, "structuredContent"))) {
+    return [problem("not-a-result", describeContentless(result), [result])];
+  }
+  const inContent = contentProblems(result);
+  if (inContent.some(({ kind }) => kind === "content-not-array")) return inContent;
+  return [...inContent, ...structuredProblems(result, expectation)];
+}
+
+/** A request for more input, or the handle of a task: the content comes in a later reply. */
+function isInterim(result: Shape): boolean {
+  const types = result.fields?.get("resultType")?.shapes ?? [];
+  const tasks = result.fields?.get("task")?.shapes ?? [];
+  return (
+    types.some(({ literal }) => literal === "input_required" || literal === "task") ||
+    (!result.fields?.has("content") && tasks.some((task) => task.kind !== "string" && !lacks(task, "taskId")))
+  );
+}
+
+function describeContentless(result: Shape): string {
+  if (isBlock(result)) return "The result is a bare content block, not an object with `content`";
+  if (result.fields?.has("toolResult")) return "The result has the obsolete `toolResult` in place of `content`";
+  return "The result has no `content`";
+}
+
+function contentProblems(result: Shape): Problem[] {
+  const value = result.fields?.get("content");
+  if (!value) return [];
+  const strays = shapesOtherThan(value, "array", "undefined");
+  const message = `\`content\` is ${describeShapes(strays)}, not an array of content blocks`;
+  return [
+    ...(strays.length > 0 ? [problem("content-not-array", message, strays, { value, field: "content" })] : []),
+    ...value.shapes
+      .filter(({ kind }) => kind === "array")
+      .flatMap((array) => within(array, (array.items ?? []).flatMap(elementProblems))),
+  ];
+}
+
+function structuredProblems(result: Shape, { outputSchema, anyStructured }: Expectation): Problem[] {
+  const field = "structuredContent";
+  if (lacks(result, field)) {
+    const message = "The tool has an output schema, but a successful result has no `structuredContent`";
+    return outputSchema && !mayBeError(result) ? [problem("missing-structured", message, [result], { field })] : [];
+  }
+  const value = result.fields?.get(field);
+  const strays = value && !anyStructured ? shapesOtherThan(value, "object", "undefined") : [];
+  if (strays.length === 0) return [];
+  const message = `\`structuredContent\` is ${describeShapes(strays)}, not an object`;
+  return [problem("structured-not-object", message, strays, { value, field })];
+}
