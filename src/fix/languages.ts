@@ -1,0 +1,32 @@
+import type { Repair } from "../model/repair.ts";
+import type { Span } from "../model/span.ts";
+import type { Sources } from "../project/sources.ts";
+import { Declined, type OpenSpeller, type Speller } from "./speller.ts";
+
+interface Language {
+  readonly files: RegExp;
+  readonly load: () => Promise<OpenSpeller>;
+}
+
+const LANGUAGES: readonly Language[] = [
+  { files: /\.[cm]?[jt]sx?$|[\\/][^.\\/]+$/, load: async () => (await import("./typescript/index.ts")).openSpeller },
+];
+
+/** A speller that hands each repair to the language of its file, and loads a language when it is first needed. */
+export function openSpellers(sources: Sources): Speller {
+  const opened = new Map<Language, Speller>();
+  return async (repair) => {
+    const language = LANGUAGES.find(({ files }) => files.test(fileOf(repair)));
+    if (!language) throw new Declined("files of this kind cannot be rewritten");
+    if (!opened.has(language)) opened.set(language, (await language.load())(sources));
+    return opened.get(language)!(repair);
+  };
+}
+
+export function fileOf(repair: Repair): string {
+  return Object.values(repair).find(isSpan)!.file;
+}
+
+export function isSpan(value: unknown): value is Span {
+  return typeof value === "object" && value !== null && "file" in value && "start" in value;
+}

@@ -1,0 +1,87 @@
+import type { Finding } from "../model/finding.ts";
+import type { Edit } from "../model/repair.ts";
+import type { Analysis } from "../model/server.ts";
+import type { Sources, SourceText } from "../project/sources.ts";
+import { Draft } from "./draft.ts";
+import { openSpellers } from "./languages.ts";
+import { whyOffLimits } from "./off-limits.ts";
+import type { OpenSpeller } from "./speller.ts";
+
+/** What the engine needs of a scan. */
+export interface Scanned {
+  /** Only those that may be fixed: after ignores, `--rule`, `--strict`, baselines and the like. */
+  readonly findings: readonly Finding[];
+  readonly unreadable: Analysis["unreadable"];
+}
+
+export interface FixRequest<Scan extends Scanned> {
+  /** Absolute paths of files and folders. Edits stay inside them. */
+  readonly targets: readonly string[];
+  /** The texts that `scan` was made from. */
+  readonly sources: Sources;
+  readonly scan: Scan;
+  /** Makes the same scan of other texts. It must list a file with a syntax error as unreadable. */
+  readonly rescan: (sources: Sources) => Scan | Promise<Scan>;
+  readonly unsafe?: boolean;
+  /** Stands in for the spellers of the built-in languages. */
+  readonly openSpeller?: OpenSpeller;
+}
+
+export interface FixPlan<Scan extends Scanned = Scanned> {
+  /** Sorted by file. */
+  readonly changes: readonly FileChange[];
+  readonly fixed: readonly FixedFinding[];
+  /** The findings of `scan` whose fix was asked for and not made. */
+  readonly declined: readonly DeclinedFix[];
+  /** The scan of the fixed texts, so its findings are the ones that are left. */
+  readonly scan: Scan;
+  /** The fixed texts, to which the spans of `scan` and `declined` refer. */
+  readonly sources: Sources;
+}
+
+export interface FileChange {
+  readonly file: string;
+  readonly before: SourceText;
+  /** Without the BOM. */
+  readonly after: string;
+}
+
+export interface FixedFinding {
+  /** One of the request's findings, or one that another fix brought to light, with `at` in the original text. */
+  readonly finding: Finding;
+  /**
+   * Against the original texts. Findings that need the same edit hold the same object; apart from that no two edits
+   * of a plan overlap or touch, and all of them together give its `changes`.
+   */
+  readonly edits: readonly Edit[];
+}
+
+export interface DeclinedFix {
+  readonly finding: Finding;
+  /** Worded to follow "not fixed:". */
+  readonly reason: string;
+  /** Set when the reason is that this file must be left alone. */
+  readonly file?: string;
+}
+
+/** Works out every fix in memory and writes nothing. `unwritable` gives further files to leave alone, with the reason. */
+export async function planFixes<Scan extends Scanned>(
+  request: FixRequest<Scan>,
+  unwritable: ReadonlyMap<string, string> = new Map(),
+): Promise<FixPlan<Scan>> {
+  const verdicts = new Map<string, string | undefined>(unwritable);
+  for (const { file, reason } of request.scan.unreadable) verdicts.set(file, reason);
+  const offLimits = (file: string): string | undefined => {
+    if (!verdicts.has(file)) verdicts.set(file, whyOffLimits(file, request.targets, request.sources));
+    return verdicts.get(file);
+  };
+
+  // A fix that proves bad may have others built on it, so the work starts again without it.
+  const withdrawn = new Map<string, string>();
+  for (;;) {
+    const draft = new Draft(request, { offLimits, withdrawn, openSpeller: request.openSpeller ?? openSpellers });
+    const failures = await draft.settle();
+    if (failures.size === 0) return draft.toPlan();
+    for (const [fault, reason] of failures) withdrawn.set(fault, reason);
+  }
+}
