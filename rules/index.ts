@@ -1,11 +1,52 @@
 import type { Finding } from "../src/model/finding.ts";
 import type { Server } from "../src/model/server.ts";
+import { invalidContent } from "./invalid-content.ts";
+import { invalidResult } from "./invalid-result.ts";
+import { missingCapability } from "./missing-capability.ts";
+import { missingCors } from "./missing-cors.ts";
+import { missingIsError } from "./missing-is-error.ts";
+import { missingReturn } from "./missing-return.ts";
+import { missingStructuredContent } from "./missing-structured-content.ts";
+import { nonStringText } from "./non-string-text.ts";
+import { paramsArguments } from "./params-arguments.ts";
+import { recursiveSchema } from "./recursive-schema.ts";
 import type { Rule } from "./rule.ts";
+import { schemaRootType } from "./schema-root-type.ts";
+import { mergeFindings } from "./shared/merge.ts";
+import { Sites } from "./shared/sites.ts";
+import { sseContentType } from "./sse-content-type.ts";
+import { stdoutWrite } from "./stdout-write.ts";
+import { unhandledTool } from "./unhandled-tool.ts";
+import { unportableTool } from "./unportable-tool.ts";
+import { unrepresentableSchema } from "./unrepresentable-schema.ts";
 
-export const rules: readonly Rule[] = [];
+export const rules: readonly Rule[] = [
+  missingReturn,
+  stdoutWrite,
+  nonStringText,
+  recursiveSchema,
+  schemaRootType,
+  invalidContent,
+  invalidResult,
+  missingStructuredContent,
+  unrepresentableSchema,
+  unhandledTool,
+  paramsArguments,
+  missingCapability,
+  missingIsError,
+  unportableTool,
+  sseContentType,
+  missingCors,
+];
 
+/** Gives one finding for each rule and place, however many tools and servers share it, in the order of the source. */
 export function runRules(servers: readonly Server[], selected: readonly Rule[] = rules): Finding[] {
-  return selected.flatMap(({ id, severity, check }) =>
-    servers.flatMap((server) => [...(check?.(server) ?? [])].map((fault) => ({ rule: id, severity, ...fault }))),
+  const sites = new Sites(servers);
+  return mergeFindings(
+    selected.flatMap(({ id, severity, check }) =>
+      servers.flatMap((server) =>
+        [...(check?.(server, sites) ?? [])].map((fault) => ({ rule: id, severity, ...fault })),
+      ),
+    ),
   );
 }

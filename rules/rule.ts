@@ -1,5 +1,6 @@
 import type { Finding, Severity } from "../src/model/finding.ts";
 import type { Server } from "../src/model/server.ts";
+import type { Sites } from "./shared/sites.ts";
 
 /** What a rule says of one fault. The runner adds the rule's id and severity, and merges faults at the same place. */
 export type Fault = Omit<Finding, "rule" | "severity">;
@@ -11,5 +12,5 @@ export interface Rule {
   /** One sentence that names the fault. */
   readonly summary: string;
   /** Absent for a rule that only the live check can raise. */
-  readonly check?: (server: Server) => Iterable<Fault>;
+  readonly check?: (server: Server, sites: Sites) => Iterable<Fault>;
 }

@@ -19,8 +19,17 @@ export interface Fix {
  * - A speller that finds other syntax than it needs, or cannot await there, declines the whole fix.
  */
 export type Repair =
-  /** Make a function that falls off its end, or leaves by the bare `return` at `at`, return a result. */
-  | { readonly kind: "return-result"; readonly function: Span; readonly at?: Span; readonly result: FallbackResult }
+  /**
+   * Make a function that falls off its end, or leaves by the bare `return` at `at`, return a result.
+   * With `inCatch`, the `return` ends that `catch` clause instead of the function.
+   */
+  | {
+      readonly kind: "return-result";
+      readonly function: Span;
+      readonly at?: Span;
+      readonly inCatch?: Span;
+      readonly result: FallbackResult;
+    }
   /**
    * Use a result in place of the expression at `at` whenever that is undefined or null.
    * An expression that is itself `undefined` or `null` is replaced.
@@ -36,7 +45,7 @@ export type Repair =
   /** Turn the Buffer at `at` into a base64 string. */
   | { readonly kind: "to-base64"; readonly at: Span }
   | Wrap
-  /** Replace the object literal at `at` with `inner`, the value of its only field. */
+  /** Replace the object literal at `at` with `inner`, the value of one field. Beside other fields, spread it instead. */
   | { readonly kind: "unwrap"; readonly at: Span; readonly inner: Span }
   /**
    * Give the object at `object` a field with a constant value. In an object literal the field is added, or its value
@@ -57,6 +66,8 @@ export type Repair =
    * first moved to a constant.
    */
   | { readonly kind: "add-structured-content"; readonly result: Span; readonly value: Span; readonly await?: boolean }
+  /** The reverse: add `content`, one text block that holds the JSON of `value`, to a result that has none. */
+  | { readonly kind: "add-text-content"; readonly result: Span; readonly value: Span }
   /** Change the string literal at `at`, keeping its quotes. Declined for any other expression. */
   | { readonly kind: "replace-string"; readonly at: Span; readonly text: string }
   | ObjectRoot
@@ -132,6 +143,8 @@ export interface ObjectRoot {
 export interface FallbackResult {
   readonly text: string;
   readonly isError: boolean;
+  /** The framework would serialise a result object as data, so return the bare text, or throw it as an error. */
+  readonly plain?: boolean;
 }
 
 /** Replaces a span with text; an empty span inserts. */

@@ -12,6 +12,8 @@ export interface Schema {
   readonly zodMajor?: 3 | 4;
   /** A spread around a converted or TypeBox schema adds `type: "object"`. */
   readonly labelledObject?: boolean;
+  /** The API takes only a plain object of zod fields in this place, as `.tool()` does. */
+  readonly shapeOnly?: boolean;
   readonly root: SchemaNode;
 }
 
@@ -21,6 +23,8 @@ export interface Converter {
   readonly at: Span;
   /** `zodToJsonSchema` was given a name, and no `nameStrategy: "title"`, so its root is a `$ref`. */
   readonly named: boolean;
+  /** `toJSONSchema` is known to have no `unrepresentable` option, so it throws on a type that JSON Schema lacks. */
+  readonly throwing?: boolean;
 }
 
 /**
@@ -76,6 +80,6 @@ export function isRecursive(root: SchemaNode): boolean {
   return leadsBack(root);
 }
 
-function childrenOf(node: SchemaNode): SchemaNode[] {
+export function childrenOf(node: SchemaNode): SchemaNode[] {
   return [...(node.inner ? [node.inner] : []), ...(node.options ?? []), ...(node.fields?.values() ?? [])];
 }

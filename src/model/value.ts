@@ -52,6 +52,8 @@ export interface Shape {
   readonly open?: boolean;
   /** An unknown that no declared type or library vouches for, such as parsed JSON or a value typed `any`. */
   readonly untyped?: boolean;
+  /** It is a caught exception, or made from nothing else: `error.message`, `String(error)`. */
+  readonly caught?: boolean;
 }
 
 /** Describes a JSON value from the wire in the same terms as a value in source. */

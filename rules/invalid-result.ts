@@ -1,0 +1,114 @@
+import type { Problem } from "../src/model/problem.ts";
+import type { Fix } from "../src/model/repair.ts";
+import type { Exit } from "../src/model/server.ts";
+import type { Span } from "../src/model/span.ts";
+import type { Shape, Value } from "../src/model/value.ts";
+import type { Fault, Rule } from "./rule.ts";
+import { aboutCall, firstPrivateExit, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
+import { editSiteOf, safeFix, siteAt } from "./shared/edit-site.ts";
+import { layerOf, reportsFailure, wrapTo } from "./shared/layers.ts";
+import { effectOf, sdkOf } from "./shared/sdks.ts";
+import type { Sites } from "./shared/sites.ts";
+
+const HELP = 'Return `{ content: [{ type: "text", text }] }`, with any data as JSON in `text`.';
+/** A result with no other fields than these loses nothing when the SDK gives it empty content. */
+const RESULT_FIELDS = ["structuredContent", "isError", "_meta"];
+
+type Answer = Pick<Fault, "at" | "fix">;
+
+export const invalidResult: Rule = {
+  id: "invalid-result",
+  severity: "error",
+  summary: "A handler returns something other than an object whose `content` is an array.",
+  *check(server, sites) {
+    for (const [call, found] of problemsFor("invalid-result", server)) {
+      const isContentless = found.kind === "not-a-result" && call.outcome.shape.kind === "object";
+      const isHarmless = isContentless && sdkOf(server, call.tool).fillsContent && losesNothing(call.outcome.shape);
+      const causes = found.shapes.flatMap(({ origin }) => noteAt(origin, "The value arises here"));
+      const { at = placeOf(call), fix } = found.value
+        ? answerField(found, found.value, sites)
+        : answerResult(call, sites);
+      yield {
+        ...aboutCall(call, found.certain && !isHarmless, causes),
+        at,
+        message: found.message,
+        effect: effectOf(call, isContentless ? "contentless" : found.kind),
+        help: found.kind === "structured-not-object" ? "Put the value in a field of an object, or leave it out." : HELP,
+        fix,
+      };
+    }
+  },
+};
+
+function losesNothing({ fields }: Shape): boolean {
+  return [...(fields?.keys() ?? [])].every((name) => RESULT_FIELDS.includes(name));
+}
+
+function answerField({ kind }: Problem, value: Value, sites: Sites): Answer {
+  const site = kind === "content-not-array" ? editSiteOf(value, sites) : undefined;
+  if (site?.await) return { at: value.at, fix: safeFix("Await the content", { kind: "await", at: site.at }) };
+  // An unknown may be an array of blocks already, and null may stand for none.
+  const wrap = site?.shapes.every((shape) => layerOf(shape)) ? wrapTo("blocks", site) : undefined;
+  return { at: value.at, fix: wrap && safeFix("Make `content` an array of blocks", wrap) };
+}
+
+function answerResult(call: Call, sites: Sites): Answer {
+  const { shape, exits } = call.outcome;
+  const { origin, fields } = shape;
+  const isPrivate = firstPrivateExit(call.outcome) === 0;
+  const legacy = fields?.get("toolResult");
+  if (legacy) {
+    const fix = origin && replaceToolResult(origin, legacy, sites);
+    return { fix: fix && { ...fix, safe: isPrivate } };
+  }
+  if (origin && isPrivate && fields?.get("contents")?.shapes.every((it) => layerOf(it) === "blocks")) {
+    return {
+      fix: safeFix("Name the field `content`", {
+        kind: "rename-field",
+        object: origin,
+        from: "contents",
+        to: "content",
+      }),
+    };
+  }
+  if (fields?.has("structuredContent")) {
+    const value = fields.get("structuredContent")?.writtenAt;
+    return {
+      fix: origin && value && safeFix("Add the same data as text", { kind: "add-text-content", result: origin, value }),
+    };
+  }
+  // Once for all tools where none of them returns a result there; else as close to the value as other code allows.
+  const candidates = exits.slice(firstPrivateExit(call.outcome));
+  const exit = candidates.findLast((it) => sites.through(it).every((other) => !isValid(other))) ?? candidates[0];
+  return { at: exit?.at, fix: exit && wrapAt(exit, sites) };
+}
+
+function isValid({ outcome, problems }: Call): boolean {
+  return (
+    outcome.shape.kind !== "unknown" && !problems.some(({ kind }) => kind === "not-a-result" || kind === "nothing")
+  );
+}
+
+function wrapAt(exit: Exit, sites: Sites): Fix | undefined {
+  const passing = sites.through(exit);
+  const shapes = passing.map(({ outcome }) => outcome.shape);
+  const wrap = exit.expression && wrapTo("result", { at: exit.expression, shapes, await: exit.promised });
+  if (!wrap || shapes.some(({ fields }) => fields?.has("toolResult"))) return undefined;
+  const isError = shapes.every(reportsFailure) || undefined;
+  // What a framework accepts besides results would be wrapped too.
+  const safe = passing.every((call) => !isValid(call) || layerOf(call.outcome.shape) === "result");
+  return { ...safeFix(`Wrap the value in ${isError ? "an error" : "a"} result`, { ...wrap, isError }), safe };
+}
+
+function replaceToolResult(object: Span, { writtenAt }: Value, sites: Sites): Fix | undefined {
+  if (!writtenAt) return undefined;
+  const site = siteAt(writtenAt, sites.shapesAt(writtenAt));
+  if (site.shapes.some((shape) => layerOf(shape) === "result")) {
+    return safeFix("Return the result inside `toolResult`", { kind: "unwrap", at: object, inner: writtenAt });
+  }
+  const wrap = wrapTo("blocks", site);
+  return (
+    wrap &&
+    safeFix("Send the value as `content`", { kind: "rename-field", object, from: "toolResult", to: "content" }, wrap)
+  );
+}

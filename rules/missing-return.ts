@@ -1,0 +1,94 @@
+import type { FallbackResult, Fix } from "../src/model/repair.ts";
+import type { Exit } from "../src/model/server.ts";
+import { hasContentArray } from "../src/model/validity.ts";
+import type { Rule } from "./rule.ts";
+import { aboutCall, firstPrivateExit, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
+import { safeFix } from "./shared/edit-site.ts";
+import { effectOf } from "./shared/sdks.ts";
+import { endingCatch, type Sites } from "./shared/sites.ts";
+
+export const missingReturn: Rule = {
+  id: "missing-return",
+  severity: "error",
+  summary: "A path through a tool's handler ends without a result.",
+  *check(server, sites) {
+    for (const [call, { certain }] of problemsFor("missing-return", server)) {
+      const { shape, exits, conditions } = call.outcome;
+      const repairExit = exitToRepair(call, sites);
+      const causes = [
+        ...conditions.slice(-1).map(({ at, text }) => ({ at, message: `The path is taken when ${text}` })),
+        ...noteAt(exits[0]?.kind === "value" ? shape.origin : undefined, `The ${shape.kind} arises here`),
+      ];
+      yield {
+        ...aboutCall(call, certain, causes),
+        at: exits[0]?.kind === "value" && repairExit ? repairExit.at : placeOf(call),
+        message: describe(call),
+        effect: effectOf(call, "nothing"),
+        help: "Return a result on every path: one with `isError: true` where the tool could not do its job.",
+        fix: repairExit && fixAt(repairExit, sites),
+      };
+    }
+  },
+};
+
+function describe({ tool, outcome: { shape, exits, conditions } }: Call): string {
+  const [first] = exits;
+  const inHelper = exits.length > 1 && first?.kind !== "value" && first?.functionName;
+  const subject = inHelper ? `\`${inHelper}\`` : tool ? "The handler" : "The dispatcher";
+  const tests = conditions.slice(-2).map(({ text }) => text);
+  const when = tests.length > 0 ? ` when ${tests.join(" and ")}` : "";
+  if (first?.kind === "value") {
+    return shape.cause
+      ? `${subject} can return ${shape.kind}, because ${shape.cause}`
+      : `${subject} returns ${shape.kind}${when}`;
+  }
+  if (first && !first.functionReturnsValues && !first.caughtAt) return `${subject} never returns a result`;
+  return `${subject} ${first?.kind === "bare-return" ? "returns nothing" : "ends without a result"}${when}`;
+}
+
+/**
+ * The innermost exit that no other code looks at. A helper that deals in no results keeps its type where it can:
+ * its caller is repaired instead, unless other tools leave by that exit too.
+ */
+function exitToRepair({ tool, outcome }: Call, sites: Sites): Exit | undefined {
+  const exits = outcome.exits.slice(firstPrivateExit(outcome));
+  return exits.find((exit, index) => {
+    const next = exits[index + 1];
+    if (!next || sites.outOf(exit).some((call) => hasContentArray(call.outcome.shape))) return true;
+    return sites.through(next).some((call) => call.tool?.at !== tool?.at);
+  });
+}
+
+function fixAt(exit: Exit, sites: Sites): Fix | undefined {
+  const passing = sites.through(exit).filter(({ outcome }) => ["undefined", "null"].includes(outcome.shape.kind));
+  const result = fallbackFor(passing);
+  const description = result.isError ? "Return an error result" : "Return a short success result";
+  // Where another tool may legally return nothing by the same exit, its replies change too.
+  const safe = passing.every(({ problems }) => problems.length > 0);
+  if (exit.kind === "value") {
+    if (!exit.expression) return undefined;
+    return {
+      ...safeFix(description, { kind: "default-result", at: exit.expression, result, await: exit.promised }),
+      safe,
+    };
+  }
+  const place = exit.kind === "bare-return" ? { at: exit.at } : { inCatch: endingCatch(exit) };
+  return { ...safeFix(description, { kind: "return-result", function: exit.function, ...place, result }), safe };
+}
+
+/** One result must be true of every call that ends here, so it claims success only if all of them have earned it. */
+function fallbackFor(calls: readonly Call[]): FallbackResult {
+  const plain = calls.some(({ handler }) => handler.contract.resultsAreData) || undefined;
+  if (calls.every(({ tool }) => !tool)) return { text: "Unknown tool.", isError: true, plain };
+  const [name, ...others] = new Set(calls.map(({ tool }) => tool?.name));
+  const subject = name !== undefined && others.length === 0 ? name : "The tool";
+  if (calls.every(isPlainSuccess)) return { text: `${subject} finished.`, isError: false, plain };
+  const failed = calls.every(({ outcome }) => outcome.exits.some(({ caughtAt }) => caughtAt));
+  return { text: `${subject} ${failed ? "failed" : "produced no result"}.`, isError: true, plain };
+}
+
+/** A tool with an output schema cannot succeed without a value for it. */
+function isPlainSuccess({ tool, outcome: { exits } }: Call): boolean {
+  const neverReturns = exits[0] !== undefined && !exits[0].functionReturnsValues;
+  return tool !== undefined && !tool.output && neverReturns && !exits.some(({ caughtAt }) => caughtAt);
+}

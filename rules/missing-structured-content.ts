@@ -1,0 +1,63 @@
+import { lacks } from "../src/model/problem.ts";
+import type { Fix } from "../src/model/repair.ts";
+import type { SchemaNode } from "../src/model/schema.ts";
+import type { Exit } from "../src/model/server.ts";
+import type { Shape, Value } from "../src/model/value.ts";
+import type { Rule } from "./rule.ts";
+import { aboutCall, contains, noteAt, placeOf, problemsFor, textsOf, type Call } from "./shared/calls.ts";
+import { peel, TRANSPARENT } from "./shared/schema-verdict.ts";
+import { effectOf } from "./shared/sdks.ts";
+import type { Sites } from "./shared/sites.ts";
+
+/** The ways to let a zod object hold keys that it does not list. */
+const LOOSE = ["passthrough", "loose", "looseObject", "catchall"];
+
+export const missingStructuredContent: Rule = {
+  id: "missing-structured-content",
+  severity: "error",
+  summary: "A tool has an output schema, but a successful result has no `structuredContent`.",
+  *check(server, sites) {
+    for (const [call, { message, certain }] of problemsFor("missing-structured-content", server)) {
+      const [text, ...otherTexts] = textsOf(call.outcome.shape);
+      // The return that supplies the text knows the data; a helper further in serves other tools too.
+      const exit = call.outcome.exits.find((candidate) => contains(candidate.function, text?.at));
+      yield {
+        ...aboutCall(call, certain, noteAt(call.tool?.output?.at, "The output schema is declared here")),
+        at: exit?.at ?? placeOf(call),
+        message,
+        effect: effectOf(call, "missing-structured"),
+        help: "Add `structuredContent` that fits the schema, mark the result with `isError: true`, or drop the schema.",
+        fix: exit && text && otherTexts.length === 0 ? reuseData(exit, text, sites) : undefined,
+      };
+    }
+  },
+};
+
+/** Sends the object that is already being stringified, if it suits every tool that returns here. */
+function reuseData(exit: Exit, { at, stringified }: Value, sites: Sites): Fix | undefined {
+  if (!at || !stringified || !exit.expression) return undefined;
+  const verdicts = sites.through(exit).map(fitsSchema);
+  if (verdicts.includes("no")) return undefined;
+  return {
+    safe: !verdicts.includes("unknown"),
+    description: "Send the stringified object as `structuredContent` too",
+    repairs: [{ kind: "add-structured-content", result: exit.expression, value: at, await: exit.promised }],
+  };
+}
+
+function fitsSchema({ tool, outcome, problems }: Call): "yes" | "no" | "unknown" {
+  const shapes = textsOf(outcome.shape)[0]?.stringified?.shapes;
+  if (!tool?.output || !shapes || !problems.some(({ kind }) => kind === "missing-structured")) return "no";
+  const root = peel(tool.output.root, TRANSPARENT);
+  const isClosed =
+    tool.output.form.startsWith("zod") && !root.open && !root.modifiers?.some((it) => LOOSE.includes(it));
+  if (shapes.some((shape) => contradicts(shape, root, isClosed))) return "no";
+  return shapes.every(({ kind }) => kind === "object") ? "yes" : "unknown";
+}
+
+function contradicts(shape: Shape, { fields }: SchemaNode, isClosed: boolean): boolean {
+  if (shape.kind !== "object") return shape.kind !== "unknown";
+  if (!fields) return false;
+  const lacksRequired = [...fields].some(([name, { kind }]) => kind !== "optional" && lacks(shape, name));
+  return lacksRequired || (isClosed && [...(shape.fields?.keys() ?? [])].some((name) => !fields.has(name)));
+}

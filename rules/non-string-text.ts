@@ -1,0 +1,80 @@
+import type { Problem } from "../src/model/problem.ts";
+import type { Fix } from "../src/model/repair.ts";
+import type { Server } from "../src/model/server.ts";
+import type { Note } from "../src/model/span.ts";
+import type { Value } from "../src/model/value.ts";
+import type { Fault, Rule } from "./rule.ts";
+import { aboutCall, callsOf, noteAt, placeOf, problemsFor, textsOf } from "./shared/calls.ts";
+import { editSiteOf, safeFix, toText, unsafeFix } from "./shared/edit-site.ts";
+import { effectOf } from "./shared/sdks.ts";
+import type { Sites } from "./shared/sites.ts";
+
+export const nonStringText: Rule = {
+  id: "non-string-text",
+  severity: "error",
+  summary: "The `text` of a content block can be something other than a string.",
+  *check(server, sites) {
+    for (const [call, found] of problemsFor("non-string-text", server)) {
+      yield {
+        ...aboutCall(call, found.certain, causesOf(found)),
+        at: found.value?.at ?? found.block?.origin ?? placeOf(call),
+        message: describe(found),
+        effect: effectOf(call, "non-string-text"),
+        help: helpFor(found),
+        fix: found.value && fixFor(found.value, sites),
+      };
+    }
+    yield* stringifiedPromises(server);
+  },
+};
+
+function describe({ message, value, shapes }: Problem): string {
+  const cause = [...shapes, ...(value?.stringified?.shapes ?? [])].find((shape) => shape.cause)?.cause;
+  const fact = value?.stringified ? "`JSON.stringify` can be given undefined, which makes `text` undefined" : message;
+  return cause ? `${fact}: ${cause}` : fact;
+}
+
+function causesOf({ value, shapes }: Problem): Note[] {
+  const sources = value?.stringified?.shapes.filter(({ kind }) => kind === "undefined") ?? shapes;
+  return [
+    ...sources.flatMap(({ origin }) => noteAt(origin, "The value arises here")),
+    ...noteAt(value?.writtenAt, "It becomes `text` here"),
+  ];
+}
+
+function helpFor({ value, shapes }: Problem): string {
+  if (value?.stringified) return "Give it a fallback, as in `JSON.stringify(value ?? null)`.";
+  if (shapes.some(({ kind }) => kind === "promise")) return "Await the value.";
+  if (shapes.every(({ kind }) => kind === "undefined" || kind === "null")) return "Fall back to a string.";
+  return "Turn the value into a string, as JSON if it is an object or array.";
+}
+
+function fixFor(value: Value, sites: Sites): Fix | undefined {
+  const site = editSiteOf(value, sites);
+  // A function where its result was meant is a slip that no conversion repairs.
+  if (!site || site.shapes.some(({ kind }) => kind === "function")) return undefined;
+  if (value.stringified) return safeFix("Stringify null in place of undefined", { kind: "default-null", at: site.at });
+  if (value.at && value.shapes.some(({ kind }) => kind === "promise")) {
+    // The caller can await where a helper cannot. If that gives no string, the next pass converts it.
+    return safeFix("Await the value", { kind: "await", at: value.at });
+  }
+  return safeFix("Turn the value into a string", toText(site));
+}
+
+/** The reply is valid, so the repair is unsafe, but `{}` is never what was meant. */
+function* stringifiedPromises(server: Server): Iterable<Fault> {
+  for (const call of callsOf(server)) {
+    for (const { at, stringified } of textsOf(call.outcome.shape)) {
+      const promise = stringified?.shapes.find(({ kind }) => kind === "promise");
+      if (!at || !promise) continue;
+      yield {
+        ...aboutCall(call, promise.certain, noteAt(promise.origin, "The promise arises here")),
+        at,
+        message: "`JSON.stringify` is given a promise, not its value",
+        effect: "The client receives the text `{}`.",
+        help: "Await the value.",
+        fix: unsafeFix("Await the value", { kind: "await", at }),
+      };
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import type { Confidence } from "../../src/model/finding.ts";
+import type { Problem } from "../../src/model/problem.ts";
+import type { Handler, Outcome, Server, Tool } from "../../src/model/server.ts";
+import type { Note, Span } from "../../src/model/span.ts";
+import { resultProblems } from "../../src/model/validity.ts";
+import type { Shape, Value } from "../../src/model/value.ts";
+import type { Fault } from "../rule.ts";
+import { sdkOf } from "./sdks.ts";
+
+/** One way in which a call can end: of a tool, or of a dispatcher that is asked for an unknown name. */
+export interface Call {
+  readonly server: Server;
+  readonly tool?: Tool;
+  readonly handler: Handler;
+  readonly outcome: Outcome;
+  readonly problems: readonly Problem[];
+}
+
+const known = new WeakMap<Server, readonly Call[]>();
+
+export function callsOf(server: Server): readonly Call[] {
+  let calls = known.get(server);
+  if (!calls) {
+    calls = [
+      ...server.tools.flatMap((tool) => (tool.handler ? judge(server, tool.handler, tool) : [])),
+      ...server.dispatchers.flatMap((handler) => judge(server, handler)),
+    ];
+    known.set(server, calls);
+  }
+  return calls;
+}
+
+function judge(server: Server, handler: Handler, tool?: Tool): Call[] {
+  const expectation = {
+    contract: handler.contract,
+    outputSchema: tool?.output !== undefined,
+    anyStructured: sdkOf(server, tool).anyStructured,
+  };
+  return handler.outcomes.map((outcome) => {
+    return { server, tool, handler, outcome, problems: resultProblems(outcome.shape, expectation) };
+  });
+}
+
+/** Each problem that one rule reports, with the call that shows it. */
+export function problemsFor(rule: Problem["rule"], server: Server): [Call, Problem][] {
+  return callsOf(server).flatMap((call) =>
+    call.problems.filter((found) => found.rule === rule).map((found): [Call, Problem] => [call, found]),
+  );
+}
+
+/** What every fault of a tool says about that tool. Code that no entry point registers harms no client yet. */
+export function aboutTool(tool: Tool | undefined, certain = true): { confidence: Confidence; tools: string[] } {
+  return { confidence: certain && !tool?.unreachable ? "high" : "low", tools: tool?.name ? [tool.name] : [] };
+}
+
+/** The same for a fault in a result, with the way from its causes to the client. */
+export function aboutCall(
+  { tool, outcome }: Call,
+  certain: boolean,
+  causes: readonly Note[] = [],
+): Pick<Fault, "confidence" | "tools" | "related" | "inputHint"> {
+  const returns = outcome.exits.map(({ kind, at, functionName }) => {
+    const subject = functionName ? `\`${functionName}\`` : "The function";
+    return { at, message: `${subject} ${kind === "value" ? "returns it" : "ends"} here` };
+  });
+  return {
+    ...aboutTool(tool, certain),
+    related: [...causes, ...returns, ...declarationOf(tool)],
+    inputHint: outcome.inputHint,
+  };
+}
+
+export function declarationOf(tool: Tool | undefined): Note[] {
+  return noteAt(tool?.at, `${tool?.name ? `\`${tool.name}\`` : "The tool"} is declared here`);
+}
+
+export function noteAt(at: Span | undefined, message: string): Note[] {
+  return at ? [{ at, message }] : [];
+}
+
+/** Where a call's value was made, for want of a closer place. */
+export function placeOf({ outcome, handler }: Call): Span {
+  return outcome.exits[0]?.at ?? handler.at;
+}
+
+/** The first exit at which a repair is hidden from all code but the SDK. */
+export function firstPrivateExit({ exits }: Outcome): number {
+  return exits.findLastIndex(({ shared }) => shared) + 1;
+}
+
+export function contains(outer: Span | undefined, inner: Span | undefined): boolean {
+  return !!outer && !!inner && outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/** The `text` of each block of a result. */
+export function textsOf(result: Shape): Value[] {
+  return (result.fields?.get("content")?.shapes ?? [])
+    .flatMap((array) => array.items ?? [])
+    .flatMap((element) => element.shapes)
+    .flatMap((block) => block.fields?.get("text") ?? []);
+}

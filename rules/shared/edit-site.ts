@@ -1,0 +1,50 @@
+import { isNothing } from "../../src/model/problem.ts";
+import type { Fix, Repair, ToText } from "../../src/model/repair.ts";
+import { spanKey, type Span } from "../../src/model/span.ts";
+import type { Shape, ShapeKind, Value } from "../../src/model/value.ts";
+import type { Sites } from "./sites.ts";
+
+const UNKNOWN: Shape = { kind: "unknown", certain: false };
+
+/** An expression to rewrite, with everything that can pass it. */
+export interface EditSite {
+  readonly at: Span;
+  /** With promises resolved. */
+  readonly shapes: readonly Shape[];
+  readonly await?: boolean;
+}
+
+export function editSiteOf(value: Value, sites: Sites): EditSite | undefined {
+  const at = value.editAt ?? value.at;
+  if (!at) return undefined;
+  // Inside a helper, callers that are no tools pass values that nobody has looked at.
+  const insideHelper = value.at !== undefined && spanKey(value.at) !== spanKey(at);
+  return siteAt(at, [...sites.shapesAt(at), ...(insideHelper ? [UNKNOWN] : [])]);
+}
+
+export function siteAt(at: Span, shapes: readonly Shape[]): EditSite {
+  const resolved = shapes.flatMap((shape) =>
+    shape.kind === "promise" ? (shape.items?.[0]?.shapes ?? [UNKNOWN]) : [shape],
+  );
+  return { at, shapes: resolved, await: shapes.some(({ kind }) => kind === "promise") || undefined };
+}
+
+export function kindsOf(shapes: readonly Shape[]): ShapeKind[] {
+  return [...new Set(shapes.map(({ kind }) => kind))].sort();
+}
+
+export function toText(site: EditSite): ToText {
+  const others = site.shapes.filter((shape) => shape.kind !== "string" && !isNothing(shape));
+  const className = (["Error", "Date", "Buffer"] as const).find(
+    (name) => others.length > 0 && others.every((shape) => shape.className?.endsWith(name)),
+  );
+  return { kind: "to-text", at: site.at, kinds: kindsOf(site.shapes), await: site.await, className };
+}
+
+export function safeFix(description: string, ...repairs: Repair[]): Fix {
+  return { safe: true, description, repairs };
+}
+
+export function unsafeFix(description: string, ...repairs: Repair[]): Fix {
+  return { safe: false, description, repairs };
+}

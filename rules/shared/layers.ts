@@ -1,0 +1,46 @@
+import { isBlock } from "../../src/model/block-validity.ts";
+import { isNothing, literalOf } from "../../src/model/problem.ts";
+import type { Wrap } from "../../src/model/repair.ts";
+import { hasContentArray } from "../../src/model/validity.ts";
+import type { Shape } from "../../src/model/value.ts";
+import { kindsOf, type EditSite } from "./edit-site.ts";
+
+type Layer = Wrap["from"] | "result";
+
+/** How far a value already is on the way from data to a result; undefined when it could be at any layer. */
+export function layerOf(shape: Shape): Layer | undefined {
+  if (shape.kind === "unknown" || isNothing(shape)) return undefined;
+  if (hasContentArray(shape)) return "result";
+  if (isBlock(shape)) return "block";
+  if (shape.kind !== "array") return "data";
+  const elements = shape.items?.flatMap(({ shapes }) => shapes) ?? [];
+  if (elements.length === 0 && shape.items && !shape.open) return undefined;
+  return elements.some(isBlock) ? "blocks" : "data";
+}
+
+/** The repair that brings everything at a site to one layer, if one repair can. */
+export function wrapTo(to: Wrap["to"], site: EditSite): Wrap | undefined {
+  const layers = new Set(site.shapes.map(layerOf));
+  // Undefined stands for a result too, since the repair of a missing return may put one there.
+  const unsettled = site.shapes.some((shape) => shape.kind === "unknown" || isNothing(shape));
+  const keepResults = to === "result" && (layers.delete("result") || unsettled);
+  layers.delete(undefined);
+  const [from = "data", ...others] = layers;
+  const isOutward = from === "data" || to === "result" || (from === "block" && to === "blocks");
+  if (others.length > 0 || from === "result" || !isOutward) return undefined;
+  if (unsettled && from !== "data") return undefined;
+  const kinds = kindsOf(site.shapes);
+  return { kind: "wrap", at: site.at, from, to, kinds, await: site.await, keepResults: keepResults || undefined };
+}
+
+/** Whether a data object says of itself, on every path, that the call failed. */
+export function reportsFailure(data: Shape): boolean {
+  if (literalOf(data, "isError") === true) return true;
+  const status = literalOf(data, "status");
+  if (typeof status === "string") return /^(error|fail)/i.test(status);
+  const flag = ["success", "ok"].find((name) => data.fields?.has(name));
+  if (flag) return literalOf(data, flag) === false;
+  // Beside data, an `error` field is a slot that is empty when all is well.
+  if (data.fields?.has("data") || data.fields?.has("result")) return false;
+  return data.fields?.get("error")?.shapes.every((shape) => !isNothing(shape) && shape.literal !== false) ?? false;
+}

@@ -1,0 +1,66 @@
+import type { Finding } from "../../src/model/finding.ts";
+import type { Fix } from "../../src/model/repair.ts";
+import { spanKey, type Note } from "../../src/model/span.ts";
+import { contains } from "./calls.ts";
+
+/** A helper that serves hundreds of tools would otherwise list them all. */
+const MOST_RELATED = 24;
+
+/** One finding for each rule and place, in the order of the source. */
+export function mergeFindings(findings: readonly Finding[]): Finding[] {
+  const groups = new Map<string, Finding[]>();
+  for (const finding of findings) {
+    const key = `${finding.rule} ${finding.at ? spanKey(finding.at) : finding.message}`;
+    const group = groups.get(key);
+    if (group) group.push(finding);
+    else groups.set(key, [finding]);
+  }
+  return [...groups.values()].map(merge).sort(bySource);
+}
+
+/** The guesses at a place add nothing to what is certain there. */
+function merge(group: readonly Finding[]): Finding {
+  const certain = group.filter(({ confidence }) => confidence === "high");
+  const members = certain.length > 0 ? certain : group;
+  const first = members[0]!;
+  const elsewhere = members.flatMap(({ related }) => related).filter((note) => !repeats(note, first));
+  return {
+    ...first,
+    tools: [...new Set(members.flatMap(({ tools }) => tools))],
+    related: distinct(elsewhere, ({ at }) => `${at.file}:${at.start}`).slice(0, MOST_RELATED),
+    fix: mergeFixes(members.flatMap(({ fix }) => fix ?? [])),
+  };
+}
+
+/** The finding's own place, or what the `return` at that place returns. */
+function repeats({ at }: Note, { at: place }: Finding): boolean {
+  return contains(place, at) && (at.start === place?.start || at.end + 1 >= place!.end);
+}
+
+/** Tools may need repairs at different places for one fault. Two repairs of one expression cannot both be right. */
+function mergeFixes(fixes: readonly Fix[]): Fix | undefined {
+  if (fixes.length < 2) return fixes[0];
+  const repairs = distinct(
+    fixes.flatMap((fix) => fix.repairs),
+    (repair) => JSON.stringify(repair),
+  );
+  const places = repairs.flatMap((repair) => ("at" in repair && repair.at ? [spanKey(repair.at)] : []));
+  if (new Set(places).size < places.length) return undefined;
+  return { description: fixes[0]!.description, safe: fixes.every(({ safe }) => safe), repairs };
+}
+
+function distinct<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
+  const seen = new Set<string>();
+  return items.filter((item) => seen.size < seen.add(keyOf(item)).size);
+}
+
+function bySource(a: Finding, b: Finding): number {
+  return (
+    compare(a.at?.file ?? "", b.at?.file ?? "") || (a.at?.start ?? 0) - (b.at?.start ?? 0) || compare(a.rule, b.rule)
+  );
+}
+
+/** Not by locale, so that every machine gives the same order. */
+function compare(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}

@@ -1,0 +1,80 @@
+import type { Sink, Write } from "../src/model/server.ts";
+import type { Rule } from "./rule.ts";
+import { noteAt } from "./shared/calls.ts";
+import { safeFix } from "./shared/edit-site.ts";
+
+const STRAY_LINE = "The client receives text that is no protocol message: it reports a parse error, or disconnects.";
+const LOST_REPLY = `${STRAY_LINE} Text with no newline also destroys the next reply, and that call times out.`;
+
+/** Console methods whose output `console.error` reproduces. The others format or keep state of their own. */
+const PLAIN_METHODS = ["log", "info", "debug", "dirxml"];
+
+const LOGGER_HELP: Readonly<Record<string, string>> = {
+  dotenv: "Pass `quiet: true`, and leave `debug` off.",
+  pino: "Pass `process.stderr` as the stream. With a `transport`, set `destination: 2` in each target's options.",
+  winston: "List every level in the Console transport's `stderrLevels`.",
+  bunyan: "Set `stream: process.stderr`.",
+  consola: "Create the logger with `stdout: process.stderr`.",
+  loglevel: "Give it a `methodFactory` that returns `console.error`.",
+  signale: "Create it with `stream: process.stderr`.",
+  log4js: "Use an appender of type `stderr`.",
+  tslog: 'Set `type: "hidden"`, and attach a transport that writes to stderr.',
+  fastify: "Set `logger: { stream: process.stderr }`.",
+  util: "Use `console.error`.",
+};
+
+export const stdoutWrite: Rule = {
+  id: "stdout-write",
+  severity: "error",
+  summary: "A write can reach stdout in a run that serves MCP on stdio.",
+  *check(server) {
+    for (const write of server.writes) {
+      const { at, sink, chain, doubt, tool, inputHint } = write;
+      const transport = server.transports.find(({ kind }) => kind === "stdio");
+      yield {
+        confidence: doubt ? "low" : "high",
+        at,
+        tools: tool ? [tool] : [],
+        message: describe(write),
+        effect: sink.kind === "console" || sink.kind === "logger" ? STRAY_LINE : LOST_REPLY,
+        help: helpFor(sink),
+        related: [...chain, ...noteAt(transport?.at, "The same run serves MCP on stdio here")],
+        fix: safeFix("Send the output to stderr", { kind: "to-stderr", at, sink }),
+        inputHint,
+      };
+    }
+  },
+};
+
+function describe({ sink, doubt }: Write): string {
+  const fact = `${subjectOf(sink)} writes to stdout, which carries the protocol`;
+  return doubt ? `${fact} (uncertain: ${doubt})` : fact;
+}
+
+function subjectOf(sink: Sink): string {
+  switch (sink.kind) {
+    case "console":
+      return `\`console.${sink.method}\``;
+    case "child":
+      return `The child process of \`${sink.api}\``;
+    case "logger":
+      return sink.library === "util" ? "`util.log`" : `\`${sink.library}\``;
+    default:
+      return "This call";
+  }
+}
+
+function helpFor(sink: Sink): string {
+  switch (sink.kind) {
+    case "console":
+      return PLAIN_METHODS.includes(sink.method)
+        ? "Use `console.error`."
+        : "Call it on a `new console.Console(process.stderr)`.";
+    case "child":
+      return "Give the child stderr as its stdout, or pipe its output and read it.";
+    case "logger":
+      return LOGGER_HELP[sink.library] ?? "Configure it to write to stderr.";
+    default:
+      return "Write to stderr instead.";
+  }
+}
