@@ -61,7 +61,9 @@ function resourceProblems(block: Shape): Problem[] {
   return value.shapes.flatMap((resource) => {
     const bodies = ["text", "blob"].filter((name) => !lacks(resource, name));
     const problems = stringProblems(resource, "uri", subject);
-    if (bodies.length === 1) problems.push(...stringProblems(resource, bodies[0]!, subject));
+    // One sound body is enough.
+    const inBodies = bodies.map((name) => stringProblems(resource, name, subject));
+    if (inBodies.every((found) => found.length > 0)) problems.push(...(inBodies[0] ?? []));
     if (bodies.length === 0) {
       problems.push(problem("missing-field", `${subject} has neither \`text\` nor \`blob\``, [resource]));
     }

@@ -68,16 +68,20 @@ export function schemaNodes(root: SchemaNode): Set<SchemaNode> {
 export function isRecursive(root: SchemaNode): boolean {
   const finished = new Set<SchemaNode>();
   const path = new Set<SchemaNode>();
-  const leadsBack = (node: SchemaNode): boolean => {
-    if (path.has(node)) return true;
-    if (finished.has(node)) return false;
+  // A node stays on the stack while its children are visited, so a schema from the wire may be of any depth.
+  const stack = [root];
+  for (let node = stack.at(-1); node; node = stack.at(-1)) {
+    if (finished.has(node) || path.delete(node)) {
+      finished.add(stack.pop()!);
+      continue;
+    }
     path.add(node);
-    const found = childrenOf(node).some(leadsBack);
-    path.delete(node);
-    finished.add(node);
-    return found;
-  };
-  return leadsBack(root);
+    for (const child of childrenOf(node)) {
+      if (path.has(child)) return true;
+      stack.push(child);
+    }
+  }
+  return false;
 }
 
 export function childrenOf(node: SchemaNode): SchemaNode[] {

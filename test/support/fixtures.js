@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import { rules } from "../../rules/index.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const RULE_FIXTURES = join(ROOT, "fixtures/rules");
@@ -97,3 +98,6 @@ function filesUnder(folder) {
     .map((entry) => relative(folder, join(entry.parentPath, entry.name)).replaceAll("\\", "/"))
     .sort();
 }
+
+/** The ids of the rules that TypeScript and JavaScript source can break. */
+export const SOURCE_RULES = rules.filter(({ id, check }) => check && id !== "stdout-rebound").map(({ id }) => id);
