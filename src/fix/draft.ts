@@ -117,14 +117,13 @@ export class Draft<Scan extends Scanned> {
     return pass;
   }
 
-  async #spell(fault: string, fix: Fix, speller: Speller): Promise<Spelling[]> {
+  async #spell(fault: string, fix: Fix, speller: Speller): Promise<Spelling> {
     const failure = this.#limits.withdrawn.get(fault);
     if (failure) throw new Declined(failure);
     this.#checkFiles(fix.repairs.map(fileOf));
-    const spellings: Spelling[] = [];
-    for (const repair of fix.repairs) spellings.push(await speller(repair));
-    this.#checkFiles(spellings.flatMap(({ edits, support = [] }) => [...edits, ...support]).map(({ file }) => file));
-    return spellings;
+    const spelling = await speller(fix.repairs);
+    this.#checkFiles([...spelling.edits, ...(spelling.support ?? [])].map(({ file }) => file));
+    return spelling;
   }
 
   #checkFiles(files: readonly string[]): void {
@@ -139,6 +138,10 @@ export class Draft<Scan extends Scanned> {
     for (const [file, edits] of pass.edits) {
       if (!this.#revisions.has(file)) this.#revisions.set(file, new Revision(sources.read(file).text));
       this.#revisions.get(file)!.apply(edits);
+    }
+    for (const { cleanUp, owners } of pass.cleanUps) {
+      const revision = this.#revisions.get(cleanUp.file);
+      revision?.apply(cleanUp.edits(revision.text).map((edit) => ({ edit, owners })));
     }
     this.#sources = sources.withTexts(new Map([...this.#revisions].map(([file, { text }]) => [file, text])));
     this.#scan = await rescan(this.#sources);

@@ -12,14 +12,14 @@ const LANGUAGES: readonly Language[] = [
   { files: /\.[cm]?[jt]sx?$|[\\/][^.\\/]+$/, load: async () => (await import("./typescript/index.ts")).openSpeller },
 ];
 
-/** A speller that hands each repair to the language of its file, and loads a language when it is first needed. */
+/** A speller that hands each fix to the language of its file, and loads a language when it is first needed. */
 export function openSpellers(sources: Sources): Speller {
   const opened = new Map<Language, Speller>();
-  return async (repair) => {
-    const language = LANGUAGES.find(({ files }) => files.test(fileOf(repair)));
+  return async (repairs) => {
+    const language = LANGUAGES.find(({ files }) => repairs.every((repair) => files.test(fileOf(repair))));
     if (!language) throw new Declined("files of this kind cannot be rewritten");
     if (!opened.has(language)) opened.set(language, (await language.load())(sources));
-    return opened.get(language)!(repair);
+    return opened.get(language)!(repairs);
   };
 }
 

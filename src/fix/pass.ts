@@ -1,7 +1,7 @@
 import type { Edit } from "../model/repair.ts";
 import { byPlace, firstIndex } from "./edits.ts";
 import type { OwnedEdit } from "./revision.ts";
-import { Declined, type Spelling } from "./speller.ts";
+import { Declined, type CleanUp, type Spelling } from "./speller.ts";
 
 /** Edits that are made once, however many fixes ask for them. */
 interface Part {
@@ -19,6 +19,11 @@ interface Entry extends OwnedEdit {
 export class Pass {
   readonly #parts = new Map<string, Part>();
   readonly #entries = new Map<string, Entry[]>();
+  readonly #cleanUps = new Map<string, { cleanUp: CleanUp; owners: Set<string> }>();
+
+  get cleanUps(): Iterable<{ readonly cleanUp: CleanUp; readonly owners: ReadonlySet<string> }> {
+    return this.#cleanUps.values();
+  }
 
   /** The edits taken so far, by file and in order of place. */
   get edits(): ReadonlyMap<string, readonly OwnedEdit[]> {
@@ -26,8 +31,8 @@ export class Pass {
   }
 
   /** Takes a whole fix and returns nothing, or takes none of it and returns the owners of the fixes in its way. */
-  offer(owner: string, spellings: readonly Spelling[]): string[] {
-    const parts = partsOf(spellings);
+  offer(owner: string, spelling: Spelling): string[] {
+    const parts = partsOf(spelling);
     const fresh = parts.filter(({ key }) => !this.#parts.has(key));
     const keys = new Set(parts.map(({ key }) => key));
     const rivals = fresh.flatMap((part) =>
@@ -40,6 +45,11 @@ export class Pass {
 
     for (const part of fresh) this.#add(part);
     for (const key of keys) this.#parts.get(key)!.owners.add(owner);
+    for (const cleanUp of spelling.cleanUps ?? []) {
+      const key = `${cleanUp.file} ${cleanUp.key}`;
+      if (!this.#cleanUps.has(key)) this.#cleanUps.set(key, { cleanUp, owners: new Set() });
+      this.#cleanUps.get(key)!.owners.add(owner);
+    }
     return [];
   }
 
@@ -63,21 +73,18 @@ export class Pass {
 }
 
 /** Support comes first, so that a helper stands before a statement that is changed at the same place. */
-function partsOf(spellings: readonly Spelling[]): Part[] {
-  const part = (edits: readonly Edit[], support: boolean): Part => ({
-    key: JSON.stringify(edits.map(({ file, start, end, text }) => [file, start, end, text])),
-    edits,
-    support,
+function partsOf({ edits, support = [] }: Spelling): Part[] {
+  const part = (list: readonly Edit[], isSupport: boolean): Part => ({
+    key: JSON.stringify(list.map(({ file, start, end, text }) => [file, start, end, text])),
+    edits: list,
+    support: isSupport,
     owners: new Set(),
   });
-  const all = [
-    ...spellings.flatMap(({ support = [] }) => support.map((edit) => part([edit], true))),
-    ...spellings.map(({ edits }) => part(edits, false)),
-  ];
+  const all = [...support.map((edit) => part([edit], true)), part(edits, false)];
   const parts = [...new Map(all.map((each) => [each.key, each])).values()];
 
   const reached = new Map<string, number>();
-  for (const { file, start, end } of parts.flatMap(({ edits }) => edits).toSorted(byPlace)) {
+  for (const { file, start, end } of parts.flatMap((each) => each.edits).toSorted(byPlace)) {
     if (start < (reached.get(file) ?? 0)) throw new Declined("the changes that it needs overlap");
     reached.set(file, end);
   }

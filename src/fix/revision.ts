@@ -33,6 +33,7 @@ export class Revision {
 
   /** Takes in edits of the current text. One that meets an earlier edit becomes part of it. */
   apply(pass: readonly OwnedEdit[]): void {
+    if (pass.length === 0) return;
     const fresh = pass.toSorted((a, b) => byPlace(a.edit, b.edit));
     const stretches = [
       ...this.#placed.map(({ from, to, owners }) => ({ from, to, owners, edit: undefined })),

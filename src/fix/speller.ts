@@ -1,18 +1,28 @@
 import type { Edit, Repair } from "../model/repair.ts";
 import type { Sources } from "../project/sources.ts";
 
-/** One repair in the words of one language. */
+/** One fix in the words of one language. Insertions at the same place are made in the order given. */
 export interface Spelling {
-  /** They belong together, as the two brackets of a call do. Another repair with the very same list adds nothing. */
+  /** They belong together, as the two brackets of a call do. Another fix with the very same list adds nothing. */
   readonly edits: readonly Edit[];
-  /** Imports and helpers that other repairs may need too. Each is made once, and several may be inserted at one place. */
+  /** Imports and helpers that other fixes may need too. Each is made once, and several may be inserted at one place. */
   readonly support?: readonly Edit[];
+  readonly cleanUps?: readonly CleanUp[];
 }
 
-/** Spells repairs against the texts that it was opened on. Throws `Declined` for one that it cannot spell safely. */
-export type Speller = (repair: Repair) => Spelling | Promise<Spelling>;
+/** What only the whole of a pass can decide, such as whether an import is still used. */
+export interface CleanUp {
+  readonly file: string;
+  /** Clean-ups of one file with the same key run once. */
+  readonly key: string;
+  /** Gets the file's text with the fixes applied. */
+  readonly edits: (text: string) => readonly Edit[];
+}
+
+/** Spells the repairs of one fix against the texts that it was opened on. Throws `Declined` rather than guess. */
+export type Speller = (repairs: readonly Repair[]) => Spelling | Promise<Spelling>;
+
+export type OpenSpeller = (sources: Sources) => Speller;
 
 /** The message is worded to follow "not fixed:". */
 export class Declined extends Error {}
-
-export type OpenSpeller = (sources: Sources) => Speller;

@@ -1,13 +1,38 @@
+import type { Edit, Repair } from "../../model/repair.ts";
 import type { Sources } from "../../project/sources.ts";
-import { Declined, type Speller } from "../speller.ts";
+import type { Speller } from "../speller.ts";
 
+/** In such a file `console.error` may not print what `console.log` did: it is replaced, or not indented by a group. */
+const TANGLED_CONSOLE = /\bconsole\.(?:group|error\s*=[^=])/;
+
+/** The speller of TypeScript and JavaScript. The commonest fixes swap one word, and for them no parser is loaded. */
 export function openSpeller(sources: Sources): Speller {
-  return (repair) => {
-    if (repair.kind === "to-stderr" && repair.sink.kind === "console") {
-      const { file, start, end } = repair.sink.reference;
-      const method = /^console\.(log|info|debug|dirxml)$/.exec(sources.read(file).text.slice(start, end))?.[1];
-      if (method) return { edits: [{ file, start: end - method.length, end, text: "error" }] };
-    }
-    throw new Declined("this change cannot be made automatically");
+  const tangled = new Map<string, boolean>();
+  let structural: Speller | undefined;
+
+  const swapWord = (repair: Repair): Edit | undefined => {
+    if (repair.kind !== "to-stderr") return undefined;
+    const { file, start, end } = repair.at;
+    const { text } = sources.read(file);
+    if (!tangled.has(file)) tangled.set(file, TANGLED_CONSOLE.test(text));
+
+    const call = text.slice(start, end);
+    const method = repair.sink.kind === "console" && !tangled.get(file);
+    const [, before, word] =
+      (method ? /^(console\.)(log|info|debug|dirxml)\(/ : /^(process\.)(stdout)\.write\(/).exec(call) ?? [];
+    if (!before || !word) return undefined;
+    return {
+      file,
+      start: start + before.length,
+      end: start + before.length + word.length,
+      text: method ? "error" : "stderr",
+    };
+  };
+
+  return async (repairs) => {
+    const edits = repairs.map(swapWord);
+    if (edits.every((edit) => edit !== undefined)) return { edits };
+    structural ??= (await import("./structural.ts")).openStructuralSpeller(sources);
+    return structural(repairs);
   };
 }

@@ -1,0 +1,95 @@
+import { statSync } from "node:fs";
+import { dirname, extname, resolve } from "node:path";
+import { type Expression, Node, Project, type SourceFile } from "ts-morph";
+import type { Span } from "../../model/span.ts";
+import type { Sources } from "../../project/sources.ts";
+import { firstIndex } from "../edits.ts";
+import { Declined } from "../speller.ts";
+import { type Style, styleOf } from "./style.ts";
+
+export interface ParsedFile {
+  readonly path: string;
+  readonly text: string;
+  readonly root: SourceFile;
+  /** It is TypeScript, so it may hold type syntax and has to pass the checker. */
+  readonly typed: boolean;
+  readonly style: Style;
+}
+
+const parsedFiles = new WeakMap<SourceFile, ParsedFile>();
+const children = new WeakMap<Node, Node[]>();
+
+export function fileOf(node: Node): ParsedFile {
+  return parsedFiles.get(node.getSourceFile())!;
+}
+
+export function parse(path: string, text: string): ParsedFile {
+  const project = new Project({ useInMemoryFileSystem: true, skipLoadingLibFiles: true });
+  const root = project.createSourceFile(`source${extname(path) || ".js"}`, text);
+  let style: Style | undefined;
+  const file = {
+    path,
+    text,
+    root,
+    typed: /\.[cm]?tsx?$/.test(path),
+    get style(): Style {
+      return (style ??= styleOf(root.compilerNode));
+    },
+  };
+  parsedFiles.set(root, file);
+  return file;
+}
+
+/** The nodes that cover a stretch of a file, from the outside in. */
+export function nodesAround(file: ParsedFile, start: number, end: number): Node[] {
+  const around: Node[] = [];
+  for (let node: Node | undefined = file.root; node && node.getStart() <= start;) {
+    around.push(node);
+    const inside: Node[] = children.get(node) ?? node.forEachChildAsArray();
+    children.set(node, inside);
+    node = inside[firstIndex(inside, (child) => child.getEnd() >= end)];
+  }
+  return around;
+}
+
+/** Parses each file once, when it is first asked for. */
+export class Files {
+  readonly #sources: Sources;
+  readonly #parsed = new Map<string, ParsedFile>();
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+  }
+
+  /** The innermost node that has exactly this span and passes the test. `what` names it in the reason for declining. */
+  find<Found extends Node>(span: Span, test: (node: Node) => node is Found, what: string): Found {
+    const node = nodesAround(this.#get(span.file), span.start, span.end)
+      .filter((each) => each.getStart() === span.start && each.getEnd() === span.end)
+      .findLast(test);
+    if (!node) throw new Declined(`the code to change is not ${what}`);
+    return node;
+  }
+
+  expression(span: Span): Expression {
+    return this.find(span, (node) => Node.isExpression(node), "an expression");
+  }
+
+  /** The source file that a relative import leads to. */
+  imported(from: ParsedFile, specifier: string): ParsedFile | undefined {
+    if (!specifier.startsWith(".")) return undefined;
+    const path = resolve(dirname(from.path), specifier);
+    const candidates = [path.replace(/\.([cm]?)js(x?)$/, ".$1ts$2"), `${path}.ts`, resolve(path, "index.ts"), path];
+    try {
+      const found = candidates.find((each) => statSync(each, { throwIfNoEntry: false })?.isFile());
+      return found === undefined ? undefined : this.#get(found);
+    } catch {
+      // A file that cannot be read tells no more than one that is not there.
+      return undefined;
+    }
+  }
+
+  #get(path: string): ParsedFile {
+    if (!this.#parsed.has(path)) this.#parsed.set(path, parse(path, this.#sources.read(path).text));
+    return this.#parsed.get(path)!;
+  }
+}

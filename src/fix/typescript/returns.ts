@@ -1,0 +1,105 @@
+import { type Block, Node, type ReturnStatement, type SwitchStatement } from "ts-morph";
+import type { FallbackResult } from "../../model/repair.ts";
+import type { Span } from "../../model/span.ts";
+import { Declined } from "../speller.ts";
+import { type Code, layOut, oneLine } from "./code.ts";
+import { fileOf } from "./files.ts";
+import { extraFields, fallbackCode } from "./results.ts";
+import { layOutAt, type Rewrite } from "./rewrite.ts";
+import { allowReturnedResult, returnsKeepLiterals } from "./signatures.ts";
+import { indentAt, lineEnd, lineStart, startsLine } from "./style.ts";
+import { descendants, isFunction } from "./syntax.ts";
+
+export function returnResult(rewrite: Rewrite, repair: { function: Span; at?: Span; result: FallbackResult }): void {
+  const returner = rewrite.files.find(repair.function, isFunction, "a function");
+  const body = returner.getBody();
+  if (!Node.isBlock(body) || (Node.isGeneratorable(returner) && returner.isGenerator())) {
+    throw new Declined("the function has no place for a return statement");
+  }
+  allowReturnedResult(rewrite, returner, extraFields(repair.result.isError));
+  const result = fallbackCode(repair.result, returnsKeepLiterals(rewrite, returner));
+  if (repair.at) giveValue(rewrite, rewrite.files.find(repair.at, Node.isReturnStatement, "a return"), result);
+  else closeGap(rewrite, body, ["return ", result, fileOf(body).style.semicolon]);
+}
+
+function giveValue(rewrite: Rewrite, statement: ReturnStatement, result: Code): void {
+  if (statement.getExpression()) throw new Declined("the return has a value already");
+  const offset = statement.getStart() + "return".length;
+  // A bare `return` ends at its line's end, but a value would run on into a next line that starts with a bracket.
+  const runsOn = /^\s*[([`+\-/]/.test(
+    fileOf(statement)
+      .text.slice(offset, offset + 200)
+      .replace(/\/\/.*|\/\*[^]*?\*\//g, ""),
+  );
+  rewrite.splice(statement, offset, offset, layOutAt(statement, offset, [" ", result, runsOn ? ";" : ""]).before);
+}
+
+/** Puts the statement where the only gap is, if that is a last `catch` or a missing `default`; else at the block's end. */
+function closeGap(rewrite: Rewrite, block: Block, statement: Code): void {
+  const last = block.getStatements().at(-1);
+  if (Node.isTryStatement(last)) {
+    const open = [last.getTryBlock(), last.getCatchClause()?.getBlock()].filter((each) => each && !alwaysLeaves(each));
+    // A return in the `try` block cannot throw, and a `finally` still runs after it.
+    if (open.length === 1) return closeGap(rewrite, open[0]!, statement);
+  }
+  if (Node.isSwitchStatement(last) && lacksOnlyDefault(last)) return addDefault(rewrite, last, statement);
+  append(rewrite, block, statement);
+}
+
+function alwaysLeaves(node: Node | undefined): boolean {
+  if (Node.isBlock(node) || Node.isCaseClause(node) || Node.isDefaultClause(node))
+    return alwaysLeaves(node.getStatements().at(-1));
+  if (Node.isIfStatement(node)) return alwaysLeaves(node.getThenStatement()) && alwaysLeaves(node.getElseStatement());
+  if (Node.isSwitchStatement(node)) return node.getClauses().some(Node.isDefaultClause) && clausesLeave(node);
+  return Node.isReturnStatement(node) || Node.isThrowStatement(node);
+}
+
+function clausesLeave(node: SwitchStatement): boolean {
+  return alwaysLeaves(node.getClauses().at(-1)) && descendants(node, Node.isBreakStatement).length === 0;
+}
+
+function lacksOnlyDefault(node: SwitchStatement): boolean {
+  const isSpread = startsLine(fileOf(node).text, node.getEnd() - 1);
+  return isSpread && !node.getClauses().some(Node.isDefaultClause) && clausesLeave(node);
+}
+
+function addDefault(rewrite: Rewrite, node: SwitchStatement, statement: Code): void {
+  const { text, style } = fileOf(node);
+  const clause = node.getClauses().at(-1)!;
+  const indent = indentAt(text, clause.getStart());
+  const gap = /\n\s*\n/.test(text.slice(clause.getPos(), clause.getStart())) ? style.newline : "";
+  const lines = [`${gap}${indent}default:`, onOwnLine(node, statement, indent + style.indent), ""];
+  const offset = lineStart(text, node.getEnd() - 1);
+  rewrite.splice(node, offset, offset, lines.join(style.newline));
+}
+
+function append(rewrite: Rewrite, block: Block, statement: Code): void {
+  const { text, style } = fileOf(block);
+  const brace = block.getEnd() - 1;
+  const last = block.getStatements().at(-1);
+  const outer = indentAt(text, brace);
+
+  if (startsLine(text, brace)) {
+    const first = block.getStatements()[0];
+    const indent =
+      first && startsLine(text, first.getStart()) ? indentAt(text, first.getStart()) : outer + style.indent;
+    const offset = lineStart(text, brace);
+    rewrite.splice(block, offset, offset, onOwnLine(block, statement, indent) + style.newline);
+  } else if (last && lineEnd(text, last.getEnd()) >= brace) {
+    const separator = last.getText().endsWith(";") ? " " : "; ";
+    const ended = separator === "; " && /^(?:if|for|while|switch|try)\b[^]*\}$/.test(last.getText());
+    rewrite.splice(block, last.getEnd(), last.getEnd(), (ended ? " " : separator) + oneLine(statement, style));
+  } else {
+    const start = block.getStart() + text.slice(block.getStart(), brace).trimEnd().length;
+    rewrite.splice(
+      block,
+      start,
+      brace,
+      ["", onOwnLine(block, statement, outer + style.indent), outer].join(style.newline),
+    );
+  }
+}
+
+function onOwnLine(anchor: Node, code: Code, indent: string): string {
+  return indent + layOut(code, { style: fileOf(anchor).style, indent, column: indent.length }).before;
+}

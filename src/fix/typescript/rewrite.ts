@@ -1,0 +1,176 @@
+import { Node, SyntaxKind } from "ts-morph";
+import type { Edit } from "../../model/repair.ts";
+import { type CleanUp, Declined, type Spelling } from "../speller.ts";
+import { type Code, HOLE, type Layout, layOut, oneLine } from "./code.ts";
+import { fileOf, type Files, nodesAround } from "./files.ts";
+import { type Additions, listEdits, type ListNode } from "./lists.ts";
+import { indentAt, lineStart } from "./style.ts";
+import { inPlaceOf, type Term, termOf } from "./terms.ts";
+
+/** `outer` gives way to `term`, whose hole is `inner`. */
+interface Change {
+  outer: Node;
+  inner: Node;
+  term: Term;
+}
+
+/** Collects what the repairs of one fix do, so that several may work on one expression, and reduces it to text edits. */
+export class Rewrite {
+  readonly files: Files;
+  readonly #edits: Edit[] = [];
+  readonly #support: Edit[] = [];
+  readonly #cleanUps: CleanUp[] = [];
+  readonly #changes: Change[] = [];
+  readonly #additions = new Map<ListNode, Additions>();
+  /** The keys that shorthand fields get when they are written out. */
+  readonly #keys = new Map<Node, string>();
+
+  constructor(files: Files) {
+    this.files = files;
+  }
+
+  /** Replaces a stretch of the file that holds `anchor`. */
+  splice(anchor: Node, start: number, end: number, text: string): void {
+    this.#edits.push({ file: fileOf(anchor).path, start, end, text });
+  }
+
+  /** As `splice`, for a stretch of punctuation, which must hold no comment. */
+  replaceSyntax(anchor: Node, start: number, end: number, text: string): void {
+    requireNoComment(anchor, start, end);
+    this.splice(anchor, start, end, text);
+  }
+
+  /** As `splice`, for an edit that other fixes may make too. */
+  share(anchor: Node, start: number, end: number, text: string): void {
+    this.#support.push({ file: fileOf(anchor).path, start, end, text });
+  }
+
+  cleanUp(cleanUp: CleanUp): void {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  /** Rebuilds an expression from what it is by now. Whatever lies between `node` and `inner` is dropped. */
+  change(node: Node, build: (term: Term) => Term, inner = node): void {
+    const change = this.#changes.find((each) => [each.outer, each.inner].some((one) => one === node || one === inner));
+    if (!change) {
+      this.#changes.push({ outer: node, inner, term: build(termOf(inner)) });
+      return;
+    }
+    if (node.getWidth() > change.outer.getWidth()) change.outer = node;
+    if (change.term.code === HOLE && inner.getWidth() < change.inner.getWidth()) {
+      change.inner = inner;
+      change.term = termOf(inner);
+    }
+    change.term = build(change.term);
+  }
+
+  /** The place that an expression has after the changes so far: its own, or that of what was around it. */
+  standingOf(node: Node): Node {
+    return this.#changes.find(({ inner }) => inner === node)?.outer ?? node;
+  }
+
+  replace(node: Node, code: Code): void {
+    this.change(node, () => ({ code, binding: "tight" }));
+  }
+
+  /** Adds a field, member, import or argument to a list. */
+  add(list: ListNode, item: Code, side: keyof Additions = "last"): void {
+    const additions = this.#additions.get(list) ?? { first: [], last: [] };
+    this.#additions.set(list, additions);
+    additions[side].push(item);
+  }
+
+  renameShorthand(name: Node, key: string): void {
+    this.#keys.set(name, key);
+  }
+
+  /** Gives the lines of a node after its first a new indentation. Lines inside a string or `except` stay. */
+  reindent(node: Node, to: string, except?: Node): void {
+    const file = fileOf(node);
+    const from = indentAt(file.text, node.getStart());
+    if (from === to) return;
+    for (const { index } of node.getText().matchAll(/\n(?![\r\n])/g)) {
+      const start = node.getStart() + index + 1;
+      if (!file.text.startsWith(from, start) || isInString(node, start)) continue;
+      if (except && except.getStart() < start && start < except.getEnd()) continue;
+      if (to.startsWith(from)) this.splice(node, start, start, to.slice(from.length));
+      else if (from.startsWith(to)) this.splice(node, start, start + from.length - to.length, "");
+    }
+  }
+
+  finish(): Spelling {
+    for (const [name, key] of this.#keys) {
+      if (!this.#changes.some(({ outer }) => outer === name))
+        this.splice(name, name.getStart(), name.getStart(), `${key}: `);
+    }
+    // Where two changes start or end at one place, the wider one must lie outside.
+    const brackets = this.#changes
+      .toSorted((a, b) => b.outer.getWidth() - a.outer.getWidth())
+      .map((change) => this.#bracketsOf(change));
+    const edits = [
+      ...brackets.flatMap(({ closing }) => closing ?? []).toReversed(),
+      ...[...this.#additions].flatMap(([list, additions]) => listEdits(list, additions)),
+      ...this.#edits,
+      ...brackets.map(({ opening }) => opening),
+    ];
+    const effective = edits.filter(({ start, end, text }) => start < end || text !== "");
+    if (effective.length + this.#support.length === 0) throw new Declined("what has to change is set elsewhere");
+    return { edits: effective, support: this.#support, cleanUps: this.#cleanUps };
+  }
+
+  #bracketsOf({ outer, inner, term }: Change): { opening: Edit; closing?: Edit } {
+    const { path: file, style } = fileOf(outer);
+    const parent = outer.getParent();
+    let code = inPlaceOf(outer, term);
+    if (Node.isShorthandPropertyAssignment(parent)) code = [this.#keys.get(outer) ?? outer.getText(), ": ", code];
+    if (Node.isArrowFunction(parent) && oneLine(code, style, inner.getText()).startsWith("{")) code = ["(", code, ")"];
+
+    const { before, after } = layOutAt(outer, outer.getStart(), code, inner.getText());
+    const opening = { file, start: outer.getStart(), end: after ? inner.getStart() : outer.getEnd(), text: before };
+    if (!after) return { opening };
+
+    const closing = { file, start: inner.getEnd(), end: outer.getEnd(), text: after.text };
+    for (const { start, end } of [opening, closing]) requireNoComment(outer, start, end);
+    this.reindent(inner, after.indent);
+    return { opening, closing };
+  }
+}
+
+function requireNoComment(anchor: Node, start: number, end: number): void {
+  if (/\/[/*]/.test(fileOf(anchor).text.slice(start, end))) throw new Declined("the change would drop a comment");
+}
+
+/** Lays code out for an offset in the file that holds `anchor`. */
+export function layOutAt(anchor: Node, offset: number, code: Code, hole?: string): Layout {
+  const { text, style } = fileOf(anchor);
+  return layOut(code, { style, indent: indentAt(text, offset), column: offset - lineStart(text, offset), hole });
+}
+
+/** The text of a node for another place, whose line has the indentation `to`. */
+export function movedText(node: Node, to: string): string {
+  const from = indentAt(fileOf(node).text, node.getStart());
+  return node
+    .getText()
+    .replace(/\n([ \t]*)/g, (line, indent: string, index: number) =>
+      indent.startsWith(from) && !isInString(node, node.getStart() + index + 1)
+        ? `\n${to}${indent.slice(from.length)}`
+        : line,
+    );
+}
+
+const STRING_KINDS = new Set([
+  SyntaxKind.JsxText,
+  SyntaxKind.NoSubstitutionTemplateLiteral,
+  SyntaxKind.StringLiteral,
+  SyntaxKind.TemplateHead,
+  SyntaxKind.TemplateMiddle,
+  SyntaxKind.TemplateTail,
+]);
+
+function isInString(anchor: Node, lineStart: number): boolean {
+  return STRING_KINDS.has(
+    nodesAround(fileOf(anchor), lineStart - 1, lineStart)
+      .at(-1)!
+      .getKind(),
+  );
+}

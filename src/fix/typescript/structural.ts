@@ -1,0 +1,51 @@
+import type { Repair } from "../../model/repair.ts";
+import type { Sources } from "../../project/sources.ts";
+import { Declined, type Speller } from "../speller.ts";
+import { renameField, replaceString, setConstantField } from "./fields.ts";
+import { Files } from "./files.ts";
+import { declareCapability, readArguments } from "./protocol.ts";
+import { defaultResult, unwrap, wrap } from "./results.ts";
+import { returnResult } from "./returns.ts";
+import { Rewrite } from "./rewrite.ts";
+import { objectRoot, schemaAsString } from "./schemas.ts";
+import { toStderr } from "./stdout/index.ts";
+import { addStructuredContent } from "./structured-content.ts";
+import { awaitValue, defaultNull, toBase64, toText } from "./text.ts";
+
+type Spell<Kind> = (rewrite: Rewrite, repair: Extract<Repair, { kind: Kind }>) => void;
+
+const SPELLS: { readonly [Kind in Repair["kind"]]: Spell<Kind> } = {
+  "return-result": returnResult,
+  "default-result": defaultResult,
+  "to-stderr": toStderr,
+  "to-text": toText,
+  "default-null": defaultNull,
+  await: awaitValue,
+  "to-base64": toBase64,
+  wrap,
+  unwrap,
+  "set-field": setConstantField,
+  "rename-field": renameField,
+  "add-structured-content": addStructuredContent,
+  "replace-string": replaceString,
+  "object-root": objectRoot,
+  "schema-as-string": schemaAsString,
+  "declare-capability": declareCapability,
+  "read-arguments": readArguments,
+};
+
+/** Spells the repairs that need a syntax tree. It reads syntax only: no checker is made and no library file is loaded. */
+export function openStructuralSpeller(sources: Sources): Speller {
+  const files = new Files(sources);
+  return (repairs) => {
+    const rewrite = new Rewrite(files);
+    // The other repairs of a fix apply to what an unwrap leaves.
+    const ordered = repairs.toSorted((a, b) => Number(b.kind === "unwrap") - Number(a.kind === "unwrap"));
+    try {
+      for (const repair of ordered) (SPELLS[repair.kind] as Spell<Repair["kind"]>)(rewrite, repair);
+      return rewrite.finish();
+    } catch (error) {
+      throw error instanceof RangeError ? new Declined("the code is nested too deeply") : error;
+    }
+  };
+}

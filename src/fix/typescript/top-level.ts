@@ -1,0 +1,160 @@
+import { Node } from "ts-morph";
+import type { Edit } from "../../model/repair.ts";
+import { object, oneLine, quoted } from "./code.ts";
+import { fileOf, parse, type ParsedFile } from "./files.ts";
+import { listEdits } from "./lists.ts";
+import { declarationOf, declarationsIn, freeName, mentionsOf, moduleOf, usesOf } from "./names.ts";
+import type { Rewrite } from "./rewrite.ts";
+import { afterLineComments, lineEnd, lineStart, startsLine } from "./style.ts";
+import { hasEffects, keyOf, stringValue } from "./syntax.ts";
+
+/** Makes an export of a module available at `from`, and returns the name to write there. */
+export function importName(rewrite: Rewrite, from: Node, name: string, module: string, kind?: "type"): string {
+  const file = fileOf(from);
+  for (const [local, declaration] of declarationsIn(file.root)) {
+    const usable = kind === "type" || !isTypeOnly(declaration);
+    if (usable && keyOf(declaration) === name && moduleOf(declaration) === module) {
+      if (declarationOf(local, from) === declaration) return local;
+    }
+  }
+
+  const { root, style } = file;
+  const local = freeName(name, (each) => isDeclared(file, each));
+  const imports = root.getImportDeclarations();
+  const isModule = imports.length > 0 || file.typed || !isCommonJs(file);
+  const item = local === name ? name : `${name}${isModule ? " as" : ":"} ${local}`;
+
+  const sibling = imports.find((each) => each.getModuleSpecifierValue() === module && (kind || !each.isTypeOnly()));
+  const bindings = sibling?.getImportClause()?.getNamedBindings();
+  if (sibling && Node.isNamedImports(bindings)) {
+    const last = [kind && !sibling.isTypeOnly() ? `type ${item}` : item];
+    for (const { start, end, text } of listEdits(bindings, { first: [], last })) rewrite.share(root, start, end, text);
+    return local;
+  }
+
+  const statement = isModule
+    ? [kind ? "import type " : "import ", object(item), " from ", quoted(module)]
+    : ["const ", object(item), " = require(", quoted(module), ")"];
+  // Packages come before the project's own files.
+  const preamble = preambleOf(file);
+  const after = preamble.findLast((each) => /^[^.]/.test(importedModule(each) ?? "")) ?? preamble.at(-1);
+  insertLines(rewrite, file, after, [oneLine(statement, style) + style.semicolon], "");
+  return local;
+}
+
+/** Adds a function or constant to a file, unless it has that very one, and returns its name. */
+export function addHelper(rewrite: Rewrite, from: Node, name: string, lines: (name: string) => string[]): string {
+  const file = fileOf(from);
+  const essence = (text: string): string => text.replace(/[\s;,'"]/g, "");
+  const isOurs = (each: string): boolean => {
+    const declaration = declarationOf(each, from);
+    const statement = Node.isVariableDeclaration(declaration) ? declaration.getVariableStatement() : declaration;
+    return essence(statement?.getText() ?? "") === essence(lines(each).join(""));
+  };
+  const free = freeName(name, (each) => isDeclared(file, each) && !isOurs(each));
+  if (!isOurs(free)) addStatements(rewrite, file, lines(free));
+  return free;
+}
+
+/** Puts lines where they run before the rest of a file: after the imports that open it, or else after `after`. */
+export function addStatements(rewrite: Rewrite, file: ParsedFile, lines: readonly string[], after?: Node): void {
+  const last = preambleOf(file).at(-1);
+  insertLines(rewrite, file, after && after.getEnd() > (last?.getEnd() ?? 0) ? after : last, lines, file.style.newline);
+}
+
+function insertLines(
+  rewrite: Rewrite,
+  file: ParsedFile,
+  after: Node | undefined,
+  lines: readonly string[],
+  gap: string,
+): void {
+  const { root, text, style } = file;
+  const block = lines.join(style.newline);
+  if (after) {
+    const end = afterLineComments(text, after.getEnd());
+    const offset = end ?? after.getEnd();
+    rewrite.share(root, offset, offset, style.newline + gap + block + (end === undefined ? style.newline : ""));
+    return;
+  }
+  // A shebang, and comments that a blank line sets apart, belong to the file and not to its first statement.
+  const lead = text.slice(0, root.getStatements()[0]?.getStart());
+  const offset = /^(?:[^]*(?:\*\/|\/\/.*)\r?\n\s*\n|(?:(?:#!|\/\/\/|\/\/ *@ts-(?:no)?check).*\r?\n+)*)/.exec(lead)![0]
+    .length;
+  const isInComment = lead.lastIndexOf("/*", offset - 1) > lead.lastIndexOf("*/", offset);
+  const start = offset > 0 && isInComment ? lead.length : offset;
+  rewrite.share(root, start, start, block + style.newline + style.newline);
+}
+
+/** The directives and imports with which a file opens. */
+function preambleOf({ root }: ParsedFile): Node[] {
+  const statements = root.getStatements();
+  const end = statements.findIndex(
+    (each) =>
+      importedModule(each) === undefined &&
+      !(Node.isExpressionStatement(each) && stringValue(each.getExpression()) !== undefined),
+  );
+  return end < 0 ? statements : statements.slice(0, end);
+}
+
+function importedModule(statement: Node): string | undefined {
+  if (Node.isVariableStatement(statement)) {
+    const modules = statement.getDeclarations().map(moduleOf);
+    return modules.includes(undefined) ? undefined : modules[0];
+  }
+  return Node.isImportDeclaration(statement) ? statement.getModuleSpecifierValue() : undefined;
+}
+
+function isCommonJs({ path, text }: ParsedFile): boolean {
+  return path.endsWith(".cjs") || (!path.endsWith(".mjs") && /\brequire\(|\bmodule\.exports\b|^exports\./m.test(text));
+}
+
+function isDeclared(file: ParsedFile, name: string): boolean {
+  return mentionsOf(file, name).some((node) => declarationOf(name, node));
+}
+
+function isTypeOnly(declaration: Node): boolean {
+  return (
+    Node.isImportSpecifier(declaration) && (declaration.isTypeOnly() || declaration.getImportDeclaration().isTypeOnly())
+  );
+}
+
+/** Says that the fix takes away a use of a name. If no use is left in the end, its import or plain constant goes too. */
+export function release(rewrite: Rewrite, use: Node): void {
+  const name = use.getText();
+  const { path, root } = fileOf(use);
+  if (!declarationsIn(root).has(name) || declarationsIn(root).get(name) !== declarationOf(name, use)) return;
+  rewrite.cleanUp({ file: path, key: name, edits: (text) => removeIfUnused(parse(path, text), name) });
+}
+
+function removeIfUnused(file: ParsedFile, name: string): Edit[] {
+  const declaration = declarationsIn(file.root).get(name);
+  if (!declaration || usesOf(name, declaration).length > 0) return [];
+  const statement = declaration.getAncestors().at(-2) ?? declaration;
+  if (Node.isExportable(statement) && statement.hasExportKeyword()) return [];
+  const isType = Node.isInterfaceDeclaration(statement) || Node.isTypeAliasDeclaration(statement);
+  const isPlain = Node.isVariableStatement(statement) && !hasEffects(statement);
+  if (!isType && !isPlain && importedModule(statement) === undefined) return [];
+
+  const { path, text } = file;
+  const remove = (start: number, end: number): Edit[] => [{ file: path, start, end, text: "" }];
+  const declared = [...declarationsIn(file.root).values()].filter((each) =>
+    statement.containsRange(each.getStart(), each.getEnd()),
+  );
+  if (declared.length === 1) {
+    const start = statement.getStart(true);
+    const alone =
+      startsLine(text, start) && text.slice(statement.getEnd(), lineEnd(text, statement.getEnd())).trim() === "";
+    if (!alone) return remove(start, statement.getEnd());
+    const from = lineStart(text, start);
+    const isSetApart = /^$|\n\r?\n$/.test(text.slice(Math.max(from - 3, 0), from));
+    const rest = (isSetApart ? /^[^\n]*\n?(?:\r?\n)?/ : /^[^\n]*\n?/).exec(text.slice(statement.getEnd()))![0];
+    return remove(from, statement.getEnd() + rest.length);
+  }
+  if (!Node.isImportSpecifier(declaration) && !Node.isBindingElement(declaration)) return [];
+  const siblings = declaration.getParent().forEachChildAsArray();
+  const index = siblings.indexOf(declaration);
+  const [previous, next] = [siblings[index - 1], siblings[index + 1]];
+  if (next) return remove(declaration.getStart(), next.getStart());
+  return previous ? remove(previous.getEnd(), declaration.getEnd()) : [];
+}
