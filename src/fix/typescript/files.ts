@@ -70,6 +70,10 @@ export class Files {
     return node;
   }
 
+  node(span: Span): Node {
+    return this.find(span, (node): node is Node => node instanceof Node, "a name or expression");
+  }
+
   expression(span: Span): Expression {
     return this.find(span, (node) => Node.isExpression(node), "an expression");
   }

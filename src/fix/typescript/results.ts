@@ -7,7 +7,7 @@ import { array, type Code, field, object, oneLine, quoted } from "./code.ts";
 import { fileOf } from "./files.ts";
 import type { Rewrite } from "./rewrite.ts";
 import { allowResultAt, discriminant, keepsLiterals } from "./signatures.ts";
-import { bare, castType, descendants, dressed, isNothing, stringValue, valueOf } from "./syntax.ts";
+import { bare, castType, descendants, dressed, isNothing, stringValue, valueOf, wrapped } from "./syntax.ts";
 import { asValue, call, loose, orElse, type Term, tight } from "./terms.ts";
 import { asText, textHelper, withoutDisguise } from "./text.ts";
 import { addHelper, release } from "./top-level.ts";
@@ -62,7 +62,7 @@ export function wrap(rewrite: Rewrite, repair: Wrap): void {
 
   // Data needs no cast, and one to the type of a result would be wrong for a block.
   const inner = from === "data" && !repair.keepResults ? withoutDisguise(node, /./) : withoutDisguise(node, /Result/);
-  for (let cast = node; cast !== inner; cast = cast.getFirstChildOrThrow(Node.isExpression)) {
+  for (let cast = node; cast !== inner; cast = wrapped(cast)!) {
     if (Node.isAsExpression(cast))
       for (const name of descendants(cast.getTypeNodeOrThrow(), Node.isIdentifier)) release(rewrite, name);
   }

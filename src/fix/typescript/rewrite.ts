@@ -24,6 +24,7 @@ export class Rewrite {
   readonly #additions = new Map<ListNode, Additions>();
   /** The keys that shorthand fields get when they are written out. */
   readonly #keys = new Map<Node, string>();
+  readonly #shifts: { node: Node; from: string; to: string }[] = [];
 
   constructor(files: Files) {
     this.files = files;
@@ -89,6 +90,7 @@ export class Rewrite {
     const file = fileOf(node);
     const from = indentAt(file.text, node.getStart());
     if (from === to) return;
+    this.#shifts.push({ node, from, to });
     for (const { index } of node.getText().matchAll(/\n(?![\r\n])/g)) {
       const start = node.getStart() + index + 1;
       if (!file.text.startsWith(from, start) || isInString(node, start)) continue;
@@ -113,9 +115,17 @@ export class Rewrite {
       ...this.#edits,
       ...brackets.map(({ opening }) => opening),
     ];
-    const effective = edits.filter(({ start, end, text }) => start < end || text !== "");
+    const effective = edits
+      .filter(({ start, end, text }) => start < end || text !== "")
+      .map((edit) => this.#shifted(edit));
     if (effective.length + this.#support.length === 0) throw new Declined("what has to change is set elsewhere");
     return { edits: effective, support: this.#support, cleanUps: this.#cleanUps };
+  }
+
+  /** New lines inside code that is indented anew move with it. */
+  #shifted(edit: Edit): Edit {
+    const around = this.#shifts.filter(({ node }) => node.getStart() < edit.start && edit.end < node.getEnd());
+    return { ...edit, text: around.reduce((text, { from, to }) => text.replaceAll(`\n${from}`, `\n${to}`), edit.text) };
   }
 
   #bracketsOf({ outer, inner, term }: Change): { opening: Edit; closing?: Edit } {

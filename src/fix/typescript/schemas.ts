@@ -11,8 +11,6 @@ import { bare, calleeName, stringValue } from "./syntax.ts";
 import { asOperand, call, loose, member, type Term, tight } from "./terms.ts";
 import { importName, release } from "./top-level.ts";
 
-const ZOD_MODULE = /^zod(?:\/v[34])?$/;
-
 /** Methods that every zod schema has, so that they may follow a schema of another kind too. */
 const COMMON_METHOD =
   /^(?:optional|nullable|nullish|describe|meta|default|catch|refine|superRefine|transform|pipe|array|or)$/;
@@ -44,7 +42,9 @@ export function objectRoot(rewrite: Rewrite, { at, by, zodMajor, side }: ObjectR
       return rewrite.change(node, (term) => member(asLazy(term), zodMajor === 4 ? ".unwrap()" : ".schema"));
     }
     case "drop-id":
-      return rewrite.change(node, (term) => cast(member(asObject(term), ".extend({})"), `typeof ${node.getText()}`));
+      return rewrite.change(node, (term) =>
+        cast(member(asObject(term), ".extend({})"), `unknown as typeof ${node.getText()}`),
+      );
     case "shape":
       return rewrite.change(node, (term) => member(asObject(term), ".shape"));
     case "convert":
@@ -80,13 +80,14 @@ function isInitialised(name: Node, node: Node): boolean {
 function zodName(rewrite: Rewrite, schema: Node): string {
   const zodIn = (node: Node): [string, Node] | undefined =>
     [...declarationsIn(node.getSourceFile())].find(
-      ([name, declaration]) => /^z(?:od)?\d?$/.test(name) && ZOD_MODULE.test(moduleOf(declaration) ?? ""),
+      ([name, declaration]) => /^z(?:od)?\d?$/.test(name) && moduleOf(declaration) !== undefined,
     );
   const own = zodIn(schema);
   if (own && !/^import type|\btype z\b/.test(own[1].getAncestors().at(-2)!.getText())) return own[0];
   const subject = Node.isCallExpression(schema) ? (schema.getArguments()[0] ?? schema) : schema;
   const definition = definitionOf(rewrite.files, subject.getText(), subject);
-  return importName(rewrite, schema, "z", moduleOf((own ?? (definition && zodIn(definition)))?.[1]) ?? "zod");
+  const module = moduleOf((own ?? (definition && zodIn(definition)))?.[1]);
+  return importName(rewrite, schema, "z", module?.startsWith("zod") ? module : "zod");
 }
 
 export function schemaAsString(

@@ -51,7 +51,7 @@ export function returnsKeepLiterals(rewrite: Rewrite, returner: FunctionNode): b
     marksConstants.set(returner, /type: ["']text["'] as const/.test(returner.getText()));
   if (marksConstants.get(returner)) return false;
   const own = returner.getReturnTypeNode();
-  if (own && allowsResult(resolve(rewrite.files, own))) return true;
+  if (own && (allowsResult(resolve(rewrite.files, own)) || sdkTypesModule(returner))) return true;
   return isSdkCallback(returner) || imposedOn(rewrite.files, returner).length > 0;
 }
 
@@ -71,11 +71,7 @@ export function allowReturnedResult(rewrite: Rewrite, returner: FunctionNode, fi
 
   for (const name of descendants(own, Node.isIdentifier)) release(rewrite, name);
   const types = sdkTypesModule(returner);
-  const returns = descendants(returner, Node.isReturnStatement).filter(
-    (each) => each.getExpression() && functionOf(each) === returner,
-  );
-  // With other returns, which may not all be fixed, only the inferred type is sure to be right.
-  if (types && returns.length <= 1 && imposed.length === 0) {
+  if (types && imposed.length === 0) {
     const name = importName(rewrite, returner, "CallToolResult", types, "type");
     rewrite.share(own, own.getStart(), own.getEnd(), own.getText().includes("Promise<") ? `Promise<${name}>` : name);
   } else {
@@ -109,8 +105,12 @@ export function allowFields(rewrite: Rewrite, declared: Declared, fields: readon
   }
 }
 
-function sdkTypesModule(from: Node): string | undefined {
-  for (const statement of fileOf(from).root.getImportDeclarations()) {
+/** Where to import the result type that a function's annotation can be changed to. */
+function sdkTypesModule(returner: FunctionNode): string | undefined {
+  // With other returns, which may not all be fixed, only the inferred type is sure to be right.
+  const returns = descendants(returner, Node.isReturnStatement);
+  if (returns.filter((each) => each.getExpression() && functionOf(each) === returner).length > 1) return undefined;
+  for (const statement of fileOf(returner).root.getImportDeclarations()) {
     const module = statement.getModuleSpecifierValue();
     if (module.startsWith("@modelcontextprotocol/sdk/")) return "@modelcontextprotocol/sdk/types.js";
     if (/^@modelcontextprotocol\/server(?:\/|$)/.test(module)) return "@modelcontextprotocol/server";

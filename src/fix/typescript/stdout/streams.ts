@@ -3,7 +3,7 @@ import { Declined } from "../../speller.ts";
 import { replaceLiteral } from "../fields.ts";
 import { constantValue, declarationOf, globalName, usesOf } from "../names.ts";
 import type { Rewrite } from "../rewrite.ts";
-import { bare, contains, descendants, type Invocation, stringValue } from "../syntax.ts";
+import { bare, calleeName, contains, descendants, type Invocation, stringValue } from "../syntax.ts";
 import { release } from "../top-level.ts";
 import { aliasOf, renameMember, replaceText, requireLogOnly, takerOf } from "./members.ts";
 
@@ -34,9 +34,7 @@ export function redirectStream(rewrite: Rewrite, write: Node, reference: Node): 
   }
   requireLogOnly(taker, write);
   // `process.stdout.write.bind(process.stdout)` names the stream twice.
-  const bound = taker.getFirstAncestor(
-    (each) => Node.isCallExpression(each) && /\.bind$/.test(each.getExpression().getText()),
-  );
+  const bound = taker.getFirstAncestor((each) => Node.isCallExpression(each) && calleeName(each) === "bind");
   const streams = bound ? descendants(bound, isStdout) : [];
   for (const stream of streams.length > 0 ? streams : [taker]) redirectInPlace(rewrite, stream);
 }
