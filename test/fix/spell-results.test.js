@@ -314,6 +314,50 @@ spellingTests({
     fix: (at, inner) => [wraps("data", "object")(inner), { kind: "unwrap", at, inner }],
     after: 'server.tool("a", () => ({\n  content: [{ type: "text", text: JSON.stringify(user) }],\n}));',
   },
+  "the result joins the fields beside toolResult": {
+    before: `
+      const run = () => («{
+        status: "error",
+        toolResult: «{
+          content: [],
+          isError: true,
+        }»,
+      }»);`,
+    fix: (at, inner) => ({ kind: "unwrap", at, inner }),
+    after: `
+      const run = () => ({
+        status: "error",
+        content: [],
+        isError: true,
+      });`,
+  },
+  "structured content is also sent as text": {
+    before: `
+      server.tool("a", async () => {
+        return «{
+          structuredContent: «await load()»,
+        }»;
+      });`,
+    fix: (result, value) => ({ kind: "add-text-content", result, value }),
+    after: `
+      server.tool("a", async () => {
+        const structuredContent = await load();
+        return {
+          content: [{ type: "text", text: JSON.stringify(structuredContent) }],
+          structuredContent,
+        };
+      });`,
+  },
+  "a framework that serialises results gets plain text": {
+    before: "class Tool {\n  «async execute(): Promise<void> {}»\n}",
+    fix: returns({ ...DONE, plain: true }),
+    after: 'class Tool {\n  async execute(): Promise<string> {\n    return "Done";\n  }\n}',
+  },
+  "or an exception": {
+    before: "const run = «() => {\n  if (flag) «return;»\n  return 1;\n}»;",
+    fix: returns({ ...FAILED, plain: true }),
+    after: 'const run = () => {\n  if (flag) throw new Error("No");\n  return 1;\n};',
+  },
   "a comment is never dropped": {
     before: "const run = () => («{ /* legacy */ toolResult: «user» }»);",
     fix: (at, inner) => ({ kind: "unwrap", at, inner }),

@@ -3,9 +3,9 @@ import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
 import { changeResolved } from "./awaiting.ts";
 import { type Code, field, inQuotes, isObject, object, quoted } from "./code.ts";
-import { expectedOf, isOpaque, memberType } from "./declared-types.ts";
+import { expectedOf, hasMember, isOpaque, memberType } from "./declared-types.ts";
 import type { Rewrite } from "./rewrite.ts";
-import { allowFields, discriminant, keepsLiterals } from "./signatures.ts";
+import { allowFields, allowResultAt, discriminant, keepsLiterals } from "./signatures.ts";
 import { bare, castType, dressed, hasEffects, type Invocation, propertyOf, stringValue, valueOf } from "./syntax.ts";
 import { asOperand, tight } from "./terms.ts";
 import { withoutDisguise } from "./text.ts";
@@ -84,7 +84,11 @@ export function renameField(
   const literal = objectLiteralAt(rewrite, at);
   const property = propertyOf(literal, from);
   if (propertyOf(literal, to)) throw new Declined(`the object has a \`${to}\` already`);
-  allowFields(rewrite, expectedOf(rewrite.files, literal), [to]);
+  const declared = expectedOf(rewrite.files, literal);
+  if (to === "content") allowResultAt(rewrite, literal, []);
+  else if (declared.length > 0 && !declared.some((type) => isOpaque(type) || hasMember(type, to))) {
+    throw new Declined(`the project's own type has no \`${to}\``);
+  }
   if (Node.isShorthandPropertyAssignment(property)) return rewrite.renameShorthand(property.getNameNode(), to);
   if (!Node.isPropertyAssignment(property)) throw new Declined(`\`${from}\` is not written out in the object`);
   const key = property.getNameNode();
@@ -92,7 +96,7 @@ export function renameField(
   rewrite.splice(key, key.getStart() + quote, key.getEnd() - quote, to);
 }
 
-function objectLiteralAt(rewrite: Rewrite, at: Span): ObjectLiteralExpression {
+export function objectLiteralAt(rewrite: Rewrite, at: Span): ObjectLiteralExpression {
   const literal = bare(rewrite.files.expression(at));
   if (!Node.isObjectLiteralExpression(literal)) throw new Declined("the object is not written out");
   return literal;

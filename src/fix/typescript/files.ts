@@ -5,7 +5,7 @@ import type { Span } from "../../model/span.ts";
 import type { Sources } from "../../project/sources.ts";
 import { firstIndex } from "../edits.ts";
 import { Declined } from "../speller.ts";
-import { type Style, styleOf } from "./style.ts";
+import { indentAt, type Style, styleOf } from "./style.ts";
 
 export interface ParsedFile {
   readonly path: string;
@@ -21,6 +21,11 @@ const children = new WeakMap<Node, Node[]>();
 
 export function fileOf(node: Node): ParsedFile {
   return parsedFiles.get(node.getSourceFile())!;
+}
+
+/** The indentation of the line on which a node starts. */
+export function indentOf(node: Node): string {
+  return indentAt(fileOf(node).text, node.getStart());
 }
 
 export function parse(path: string, text: string): ParsedFile {

@@ -1,18 +1,32 @@
-import { Node } from "ts-morph";
+import { Node, type ObjectLiteralExpression } from "ts-morph";
 import type { FallbackResult, Wrap } from "../../model/repair.ts";
 import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
 import { changeResolved } from "./awaiting.ts";
 import { array, type Code, field, object, oneLine, quoted } from "./code.ts";
-import { fileOf } from "./files.ts";
+import { fileOf, indentOf } from "./files.ts";
+import { objectLiteralAt } from "./fields.ts";
 import type { Rewrite } from "./rewrite.ts";
-import { allowResultAt, discriminant, keepsLiterals } from "./signatures.ts";
-import { bare, castType, descendants, dressed, isNothing, stringValue, valueOf, wrapped } from "./syntax.ts";
+import { allowAwait, allowResultAt, allowReturnedText, discriminant, keepsLiterals } from "./signatures.ts";
+import {
+  bare,
+  castType,
+  descendants,
+  dressed,
+  isNothing,
+  keyOf,
+  propertyOf,
+  returnerOf,
+  stringValue,
+  valueOf,
+  wrapped,
+} from "./syntax.ts";
 import { asValue, call, loose, orElse, type Term, tight } from "./terms.ts";
 import { asText, textHelper, withoutDisguise } from "./text.ts";
 import { addHelper, release } from "./top-level.ts";
 
-export function fallbackCode({ text, isError }: FallbackResult, typed: boolean): Code {
+export function fallbackCode({ text, isError, plain }: FallbackResult, typed: boolean): Code {
+  if (plain) return isError ? ["new Error(", quoted(text), ")"] : quoted(text);
   return resultCode(array(textBlock(tight(quoted(text)), typed)), isError);
 }
 
@@ -24,7 +38,7 @@ function resultCode(content: Code, isError: boolean | undefined): Code {
   return object(field("content", content), ...extraFields(isError).map((name) => field(name, "true")));
 }
 
-function textBlock(text: Term, typed: boolean): Code {
+export function textBlock(text: Term, typed: boolean): Code {
   return object(
     field("type", discriminant("text", typed)),
     text.name === "text" ? text.code : field("text", asValue(text)),
@@ -33,8 +47,15 @@ function textBlock(text: Term, typed: boolean): Code {
 
 export function defaultResult(rewrite: Rewrite, repair: { at: Span; result: FallbackResult; await?: boolean }): void {
   const node = dressed(rewrite.files.expression(repair.at));
-  allowResultAt(rewrite, node, extraFields(repair.result.isError));
-  const fallback = fallbackCode(repair.result, keepsLiterals(rewrite, node));
+  const { plain, isError } = repair.result;
+  const returner = returnerOf(node);
+  if (!plain) allowResultAt(rewrite, node, extraFields(isError));
+  else if (!returner) throw new Declined("the value is not returned as it is");
+  else if (isError) allowAwait(rewrite, node);
+  else allowReturnedText(rewrite, returner);
+  const code = fallbackCode(repair.result, keepsLiterals(rewrite, node));
+  // An expression cannot throw, but an async function that returns a rejection does.
+  const fallback = plain && isError ? ["Promise.reject(", code, ")"] : code;
   if (isNothing(node)) return rewrite.replace(node, fallback);
   changeResolved(rewrite, node, repair.await, (term) => orElse(term, fallback), withoutDisguise(node, undefined));
 }
@@ -97,11 +118,8 @@ function resultHelper(rewrite: Rewrite, from: Node): string {
 }
 
 export function unwrap(rewrite: Rewrite, { at, inner }: { at: Span; inner: Span }): void {
-  const literal = bare(rewrite.files.expression(at));
+  const literal = objectLiteralAt(rewrite, at);
   const value = dressed(rewrite.files.expression(inner));
-  if (!Node.isObjectLiteralExpression(literal) || literal.getProperties().length !== 1) {
-    throw new Declined("the object has other fields, which would be lost");
-  }
   const parent = literal.getParent();
   const node = Node.isParenthesizedExpression(parent) ? parent : literal;
   allowResultAt(rewrite, node, []);
@@ -109,5 +127,24 @@ export function unwrap(rewrite: Rewrite, { at, inner }: { at: Span; inner: Span 
     const content = valueOf(value, "content");
     if (content) keepBlockTypes(rewrite, content);
   }
-  rewrite.change(node, (term) => term, value);
+  if (literal.getProperties().length === 1) rewrite.change(node, (term) => term, value);
+  else spreadField(rewrite, literal, value);
+}
+
+/** Puts the fields of `value` in place of the field that holds it. */
+function spreadField(rewrite: Rewrite, literal: ObjectLiteralExpression, value: Node): void {
+  const property = value.getParentOrThrow();
+  const fields = Node.isObjectLiteralExpression(value) ? value.getProperties() : [];
+  if (fields.some((each) => propertyOf(literal, keyOf(each) ?? ""))) {
+    throw new Declined("the inner and the outer object have a field of the same name");
+  }
+  const [first, last] = [fields[0] ?? value, fields.at(-1) ?? value];
+  rewrite.replaceSyntax(property, property.getStart(), first.getStart(), fields.length > 0 ? "" : "...");
+  rewrite.replaceSyntax(property, last.getEnd(), property.getEnd(), "");
+  rewrite.reindent(property, {
+    start: first.getStart(),
+    end: last.getEnd(),
+    from: indentOf(first),
+    to: indentOf(property),
+  });
 }

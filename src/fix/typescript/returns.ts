@@ -1,37 +1,43 @@
 import { type Block, Node, type ReturnStatement, type SwitchStatement } from "ts-morph";
-import type { FallbackResult } from "../../model/repair.ts";
-import type { Span } from "../../model/span.ts";
+import type { Repair } from "../../model/repair.ts";
 import { Declined } from "../speller.ts";
 import { type Code, layOut, oneLine } from "./code.ts";
 import { fileOf } from "./files.ts";
 import { extraFields, fallbackCode } from "./results.ts";
 import { layOutAt, type Rewrite } from "./rewrite.ts";
-import { allowReturnedResult, returnsKeepLiterals } from "./signatures.ts";
+import { allowReturnedResult, allowReturnedText, returnsKeepLiterals } from "./signatures.ts";
 import { indentAt, lineEnd, lineStart, startsLine } from "./style.ts";
 import { descendants, isFunction } from "./syntax.ts";
 
-export function returnResult(rewrite: Rewrite, repair: { function: Span; at?: Span; result: FallbackResult }): void {
-  const returner = rewrite.files.find(repair.function, isFunction, "a function");
+export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "return-result" }>): void {
+  const { files } = rewrite;
+  const returner = files.find(repair.function, isFunction, "a function");
   const body = returner.getBody();
   if (!Node.isBlock(body) || (Node.isGeneratorable(returner) && returner.isGenerator())) {
     throw new Declined("the function has no place for a return statement");
   }
-  allowReturnedResult(rewrite, returner, extraFields(repair.result.isError));
-  const result = fallbackCode(repair.result, returnsKeepLiterals(rewrite, returner));
-  if (repair.at) giveValue(rewrite, rewrite.files.find(repair.at, Node.isReturnStatement, "a return"), result);
-  else closeGap(rewrite, body, ["return ", result, fileOf(body).style.semicolon]);
+  const { plain, isError } = repair.result;
+  if (!plain) allowReturnedResult(rewrite, returner, extraFields(isError));
+  else if (!isError) allowReturnedText(rewrite, returner);
+  const keyword = plain && isError ? "throw" : "return";
+  const value = fallbackCode(repair.result, returnsKeepLiterals(rewrite, returner));
+
+  if (repair.at) return giveValue(rewrite, files.find(repair.at, Node.isReturnStatement, "a return"), keyword, value);
+  const block = repair.inCatch ? files.find(repair.inCatch, Node.isCatchClause, "a catch clause").getBlock() : body;
+  const statement = [keyword, " ", value, fileOf(body).style.semicolon];
+  // A throw must not move into a `try` block.
+  if (keyword === "throw") append(rewrite, block, statement);
+  else closeGap(rewrite, block, statement);
 }
 
-function giveValue(rewrite: Rewrite, statement: ReturnStatement, result: Code): void {
+function giveValue(rewrite: Rewrite, statement: ReturnStatement, keyword: string, value: Code): void {
   if (statement.getExpression()) throw new Declined("the return has a value already");
-  const offset = statement.getStart() + "return".length;
+  const start = statement.getStart();
+  const end = start + "return".length;
   // A bare `return` ends at its line's end, but a value would run on into a next line that starts with a bracket.
-  const runsOn = /^\s*[([`+\-/]/.test(
-    fileOf(statement)
-      .text.slice(offset, offset + 200)
-      .replace(/\/\/.*|\/\*[^]*?\*\//g, ""),
-  );
-  rewrite.splice(statement, offset, offset, layOutAt(statement, offset, [" ", result, runsOn ? ";" : ""]).before);
+  const next = statement.getText().endsWith(";") ? "" : fileOf(statement).text.slice(end, end + 1000);
+  const runsOn = /^\s*[([`+\-/]/.test(next.replace(/\/\/.*|\/\*[^]*?\*\//g, ""));
+  rewrite.splice(statement, start, end, layOutAt(statement, start, [keyword, " ", value, runsOn ? ";" : ""]).before);
 }
 
 /** Puts the statement where the only gap is, if that is a last `catch` or a missing `default`; else at the block's end. */

@@ -2,7 +2,7 @@ import { Node, SyntaxKind } from "ts-morph";
 import type { Edit } from "../../model/repair.ts";
 import { type CleanUp, Declined, type Spelling } from "../speller.ts";
 import { type Code, HOLE, type Layout, layOut, oneLine } from "./code.ts";
-import { fileOf, type Files, nodesAround } from "./files.ts";
+import { fileOf, type Files, indentOf, nodesAround } from "./files.ts";
 import { type Additions, listEdits, type ListNode } from "./lists.ts";
 import { indentAt, lineStart } from "./style.ts";
 import { inPlaceOf, type Term, termOf } from "./terms.ts";
@@ -12,6 +12,13 @@ interface Change {
   outer: Node;
   inner: Node;
   term: Term;
+}
+
+interface Shift {
+  readonly start: number;
+  readonly end: number;
+  readonly from: string;
+  readonly to: string;
 }
 
 /** Collects what the repairs of one fix do, so that several may work on one expression, and reduces it to text edits. */
@@ -24,7 +31,7 @@ export class Rewrite {
   readonly #additions = new Map<ListNode, Additions>();
   /** The keys that shorthand fields get when they are written out. */
   readonly #keys = new Map<Node, string>();
-  readonly #shifts: { node: Node; from: string; to: string }[] = [];
+  readonly #shifts: Shift[] = [];
 
   constructor(files: Files) {
     this.files = files;
@@ -85,18 +92,17 @@ export class Rewrite {
     this.#keys.set(name, key);
   }
 
-  /** Gives the lines of a node after its first a new indentation. Lines inside a string or `except` stay. */
-  reindent(node: Node, to: string, except?: Node): void {
-    const file = fileOf(node);
-    const from = indentAt(file.text, node.getStart());
+  /** Changes the indentation of the lines that start in a stretch. Lines inside a string stay as they are. */
+  reindent(anchor: Node, shift: Shift): void {
+    const { start, end, from, to } = shift;
     if (from === to) return;
-    this.#shifts.push({ node, from, to });
-    for (const { index } of node.getText().matchAll(/\n(?![\r\n])/g)) {
-      const start = node.getStart() + index + 1;
-      if (!file.text.startsWith(from, start) || isInString(node, start)) continue;
-      if (except && except.getStart() < start && start < except.getEnd()) continue;
-      if (to.startsWith(from)) this.splice(node, start, start, to.slice(from.length));
-      else if (from.startsWith(to)) this.splice(node, start, start + from.length - to.length, "");
+    this.#shifts.push(shift);
+    const { text } = fileOf(anchor);
+    for (const { index } of text.slice(start, end).matchAll(/\n(?![\r\n])/g)) {
+      const line = start + index + 1;
+      if (!text.startsWith(from, line) || isInString(anchor, line)) continue;
+      if (to.startsWith(from)) this.splice(anchor, line, line, to.slice(from.length));
+      else if (from.startsWith(to)) this.splice(anchor, line, line + from.length - to.length, "");
     }
   }
 
@@ -124,7 +130,7 @@ export class Rewrite {
 
   /** New lines inside code that is indented anew move with it. */
   #shifted(edit: Edit): Edit {
-    const around = this.#shifts.filter(({ node }) => node.getStart() < edit.start && edit.end < node.getEnd());
+    const around = this.#shifts.filter(({ start, end }) => start < edit.start && edit.end < end);
     return { ...edit, text: around.reduce((text, { from, to }) => text.replaceAll(`\n${from}`, `\n${to}`), edit.text) };
   }
 
@@ -141,7 +147,7 @@ export class Rewrite {
 
     const closing = { file, start: inner.getEnd(), end: outer.getEnd(), text: after.text };
     for (const { start, end } of [opening, closing]) requireNoComment(outer, start, end);
-    this.reindent(inner, after.indent);
+    this.reindent(inner, { start: inner.getStart(), end: inner.getEnd(), from: indentOf(inner), to: after.indent });
     return { opening, closing };
   }
 }
@@ -158,7 +164,7 @@ export function layOutAt(anchor: Node, offset: number, code: Code, hole?: string
 
 /** The text of a node for another place, whose line has the indentation `to`. */
 export function movedText(node: Node, to: string): string {
-  const from = indentAt(fileOf(node).text, node.getStart());
+  const from = indentOf(node);
   return node
     .getText()
     .replace(/\n([ \t]*)/g, (line, indent: string, index: number) =>

@@ -79,6 +79,18 @@ export function allowReturnedResult(rewrite: Rewrite, returner: FunctionNode, fi
   }
 }
 
+/** Makes sure that the types let a function return a string. */
+export function allowReturnedText(rewrite: Rewrite, returner: FunctionNode): void {
+  const allowsText = (declared: Declared): boolean =>
+    declared.length === 0 || declared.some((type) => isOpaque(type) || type.isKind(SyntaxKind.StringKeyword));
+  const own = returner.getReturnTypeNode();
+  if (own && allowsText(resolve(rewrite.files, own))) return;
+  if (!allowsText(imposedOn(rewrite.files, returner)) || (own && !/^(?:Promise<void>|void)$/.test(own.getText()))) {
+    throw new Declined("the handler's declared type does not allow a string");
+  }
+  if (own) rewrite.share(own, own.getStart(), own.getEnd(), own.getText().replace("void", "string"));
+}
+
 /** As `allowReturnedResult`, for a result that takes the place of an expression. */
 export function allowResultAt(rewrite: Rewrite, node: Node, fields: readonly string[]): void {
   const returner = returnerOf(node);

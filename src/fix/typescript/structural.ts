@@ -9,7 +9,7 @@ import { returnResult } from "./returns.ts";
 import { Rewrite } from "./rewrite.ts";
 import { objectRoot, schemaAsString } from "./schemas.ts";
 import { toStderr } from "./stdout/index.ts";
-import { addStructuredContent } from "./structured-content.ts";
+import { addStructuredContent, addTextContent } from "./structured-content.ts";
 import { awaitValue, defaultNull, toBase64, toText } from "./text.ts";
 
 type Spell<Kind> = (rewrite: Rewrite, repair: Extract<Repair, { kind: Kind }>) => void;
@@ -27,6 +27,7 @@ const SPELLS: { readonly [Kind in Repair["kind"]]: Spell<Kind> } = {
   "set-field": setConstantField,
   "rename-field": renameField,
   "add-structured-content": addStructuredContent,
+  "add-text-content": addTextContent,
   "replace-string": replaceString,
   "object-root": objectRoot,
   "schema-as-string": schemaAsString,

@@ -1,15 +1,18 @@
 import { Node, SyntaxKind } from "ts-morph";
 import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
-import { type Code, object } from "./code.ts";
+import { array, type Code, field, object } from "./code.ts";
 import { expectedOf } from "./declared-types.ts";
-import { setField } from "./fields.ts";
-import { fileOf } from "./files.ts";
+import { objectLiteralAt, setField } from "./fields.ts";
+import { fileOf, indentOf } from "./files.ts";
 import { constantValue, declarationOf, freeName } from "./names.ts";
+import { textBlock } from "./results.ts";
 import { movedText, type Rewrite } from "./rewrite.ts";
-import { allowFields } from "./signatures.ts";
+import { allowFields, allowResultAt, keepsLiterals } from "./signatures.ts";
 import { indentAt } from "./style.ts";
 import { bare, contains, dressed, hasEffects } from "./syntax.ts";
+import { tight } from "./terms.ts";
+import { asJson } from "./text.ts";
 
 const FIELD = "structuredContent";
 
@@ -19,14 +22,27 @@ const introduced = new WeakMap<Node, Map<string, Node>>();
 export function addStructuredContent(rewrite: Rewrite, repair: { result: Span; value: Span; await?: boolean }): void {
   const result = rewrite.files.expression(repair.result);
   const value = dressed(rewrite.files.expression(repair.value));
-  const source = bare(value);
-
-  const name = Node.isIdentifier(source) ? source.getText() : moveToConstant(rewrite, value, result);
-  if (Node.isIdentifier(source) && declarationOf(name, source) !== declarationOf(name, result)) {
-    throw new Declined(`\`${name}\` is not in scope where the result is built`);
-  }
+  const name = nameFor(rewrite, value, result);
   allowFields(rewrite, expectedOf(rewrite.files, bare(result)), [FIELD]);
   setField(rewrite, result, FIELD, asRecord(name, value), repair.await);
+}
+
+export function addTextContent(rewrite: Rewrite, repair: { result: Span; value: Span }): void {
+  const result = objectLiteralAt(rewrite, repair.result);
+  const json = asJson(result, tight(nameFor(rewrite, dressed(rewrite.files.expression(repair.value)), result)));
+  allowResultAt(rewrite, result, []);
+  rewrite.add(result, field("content", array(textBlock(json, keepsLiterals(rewrite, result)))), "first");
+}
+
+/** A name by which `result` can refer to `value` without computing it again. */
+function nameFor(rewrite: Rewrite, value: Node, result: Node): string {
+  const source = bare(value);
+  if (!Node.isIdentifier(source)) return moveToConstant(rewrite, value, result);
+  const name = source.getText();
+  if (declarationOf(name, source) !== declarationOf(name, result)) {
+    throw new Declined(`\`${name}\` is not in scope where the result is built`);
+  }
+  return name;
 }
 
 /** A value whose type is an interface or class is no `Record<string, unknown>` to the checker, but a copy of it is. */
@@ -60,9 +76,17 @@ function moveToConstant(rewrite: Rewrite, value: Node, result: Node): string {
   const { newline, semicolon } = style;
   const declaration = (indent: string): string =>
     `const ${name} = ${movedText(value, indent)}${semicolon}${newline}${indent}`;
-  rewrite.splice(value, value.getStart(), value.getEnd(), name);
+  const property = value.getParentOrThrow();
+  const becomesShorthand = Node.isPropertyAssignment(property) && property.getName() === name;
+  rewrite.replaceSyntax(
+    value,
+    becomesShorthand ? property.getNameNode().getEnd() : value.getStart(),
+    value.getStart(),
+    "",
+  );
+  rewrite.splice(value, value.getStart(), value.getEnd(), becomesShorthand ? "" : name);
   if (!needsBlock) {
-    rewrite.splice(holder, holder.getStart(), holder.getStart(), declaration(indentAt(text, holder.getStart())));
+    rewrite.splice(holder, holder.getStart(), holder.getStart(), declaration(indentOf(holder)));
     return name;
   }
 
@@ -76,7 +100,9 @@ function moveToConstant(rewrite: Rewrite, value: Node, result: Node): string {
     body.getStart(),
     ` {${newline}${inner}${declaration(inner)}${isArrow ? "return " : ""}`,
   );
-  rewrite.reindent(body, inner, value);
+  const shift = { from: indentOf(body), to: inner };
+  rewrite.reindent(body, { ...shift, start: body.getStart(), end: value.getStart() });
+  rewrite.reindent(body, { ...shift, start: value.getEnd(), end: body.getEnd() });
   rewrite.replaceSyntax(holder, body.getEnd(), holder.getEnd(), `${isArrow ? semicolon : ""}${newline}${outer}}`);
   return name;
 }

@@ -64,7 +64,7 @@ export function asText(rewrite: Rewrite, from: Node, term: Term, value: Pick<ToT
     throw new Declined("the value can be a date or something else, and each needs its own conversion");
   }
 
-  const json = (of: Term): Term => call("JSON.stringify", of, ...jsonFormat(from));
+  const json = (of: Term): Term => asJson(from, of);
   if (onlyOf("object", "array", "number", "boolean")) {
     if (absences.length === 0) return json(term);
     if (name && onlyOf("object", "array")) return loose(term.code, " ? ", json(tight(name)).code, " : ", EMPTY);
@@ -78,8 +78,8 @@ function unlessString(term: Term, otherwise: Term): Term {
   return loose("typeof ", term.code, " === ", quoted("string"), ` ? ${term.name} : `, otherwise.code);
 }
 
-function jsonFormat(from: Node): Code[] {
-  return fileOf(from).style.prettyJson ? ["null", "2"] : [];
+export function asJson(from: Node, term: Term): Term {
+  return call("JSON.stringify", term, ...(fileOf(from).style.prettyJson ? ["null", "2"] : []));
 }
 
 export function textHelper(rewrite: Rewrite, from: Node): string {
@@ -89,7 +89,7 @@ export function textHelper(rewrite: Rewrite, from: Node): string {
     typed ? `function ${name}(value: unknown): string {` : `function ${name}(value) {`,
     statement("if (value === undefined || value === null) return ", EMPTY),
     statement("if (typeof value !== ", quoted("object"), ") return String(value)"),
-    statement("return ", call("JSON.stringify", tight("value"), ...jsonFormat(from)).code),
+    statement("return ", asJson(from, tight("value")).code),
     "}",
   ]);
 }
