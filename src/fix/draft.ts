@@ -2,13 +2,16 @@ import type { Finding } from "../model/finding.ts";
 import type { Edit, Fix } from "../model/repair.ts";
 import { type Span, spanKey } from "../model/span.ts";
 import type { Sources } from "../project/sources.ts";
+import { applyEdits } from "./edits.ts";
 import { fileOf, isSpan } from "./languages.ts";
 import { Pass } from "./pass.ts";
 import type { DeclinedFix, FixPlan, FixRequest, Scanned } from "./plan.ts";
-import { Revision } from "./revision.ts";
+import { type OwnedEdit, Revision } from "./revision.ts";
 import { Declined, type OpenSpeller, type Speller, type Spelling } from "./speller.ts";
 
 const MAX_PASSES = 10;
+/** Finding the one fix that breaks a file takes several scans. After so many failures, all of its fixes are withdrawn. */
+const MAX_SEARCHES = 5;
 
 interface Limits {
   readonly offLimits: (file: string) => string | undefined;
@@ -28,7 +31,8 @@ export class Draft<Scan extends Scanned> {
   readonly #firstSeen = new Map<string, Finding>();
   /** For a fault whose fix had to wait, the faults whose fixes were in its way and may have cured it too. */
   readonly #rivals = new Map<string, string[]>();
-  readonly #attempts = new Set<string>();
+  /** The fixes that the last pass made, and its edits on their own. */
+  #lastPass = { attempts: new Set<string>(), steps: new Map<string, Revision>() };
   #declined: DeclinedFix[] = [];
   #scan: Scan;
   #sources: Sources;
@@ -43,18 +47,27 @@ export class Draft<Scan extends Scanned> {
   /** Returns the faults whose fixes did harm or no good, with the reason. The draft is sound when there are none. */
   async settle(): Promise<Map<string, string>> {
     for (let passes = 0; ; passes++) {
-      const futile = this.#wanted().filter(({ attempt }) => this.#attempts.has(attempt));
-      if (futile.length > 0) return new Map(futile.map(({ fault }) => [fault, "the change does not cure the fault"]));
+      const { attempts, steps } = this.#lastPass;
+      const futile = this.#wanted().filter(({ finding }) => attempts.has(attemptOf(finding, steps)));
+      if (futile.length > 0)
+        return blame(
+          futile.map(({ fault }) => fault),
+          "the change does not cure the fault",
+        );
 
       const pass = await this.#gather();
       const files = [...pass.edits.keys()];
       if (files.length === 0) return new Map();
-      if (passes === MAX_PASSES) return blame(pass, files, "the changes do not settle");
+      if (passes === MAX_PASSES)
+        return blame(
+          files.flatMap((file) => ownersIn(pass, file)),
+          "the changes do not settle",
+        );
 
+      const before = this.#sources;
       await this.#apply(pass);
-      const unreadable = new Set(this.#scan.unreadable.map(({ file }) => file));
-      const broken = files.filter((file) => unreadable.has(file));
-      if (broken.length > 0) return blame(pass, broken, "the changed file would not parse");
+      const broken = files.find((file) => isUnreadable(this.#scan, file));
+      if (broken) return blame(await this.#culprits(pass, broken, before), "the changed file would not parse");
     }
   }
 
@@ -79,16 +92,11 @@ export class Draft<Scan extends Scanned> {
     };
   }
 
-  /** The findings whose fixes were asked for. `attempt` is the same for the same fix of the same fault in any pass. */
-  #wanted(): { finding: Finding; fix: Fix; fault: string; attempt: string }[] {
+  /** The findings whose fixes were asked for. */
+  #wanted(): { finding: Finding; fix: Fix; fault: string }[] {
     return this.#scan.findings.flatMap((finding) => {
       const { fix } = finding;
-      if (!fix || !(fix.safe || this.#request.unsafe)) return [];
-      const fault = this.#faultOf(finding);
-      const repairs = JSON.stringify(fix.repairs, (_, value: unknown) =>
-        isSpan(value) ? spanKey(this.#toOriginal(value)) : value,
-      );
-      return [{ finding, fix, fault, attempt: fault + repairs }];
+      return fix && (fix.safe || this.#request.unsafe) ? [{ finding, fix, fault: this.#faultOf(finding) }] : [];
     });
   }
 
@@ -96,7 +104,8 @@ export class Draft<Scan extends Scanned> {
     const pass = new Pass();
     const speller = this.#limits.openSpeller(this.#sources);
     this.#declined = [];
-    for (const { finding, fix, fault, attempt } of this.#wanted()) {
+    this.#lastPass = { attempts: new Set(), steps: new Map() };
+    for (const { finding, fix, fault } of this.#wanted()) {
       if (!this.#firstSeen.has(fault)) {
         const moved = finding.at && this.#sources !== this.#request.sources;
         this.#firstSeen.set(fault, moved ? { ...finding, at: this.#toOriginal(finding.at), related: [] } : finding);
@@ -104,7 +113,7 @@ export class Draft<Scan extends Scanned> {
       try {
         const rivals = pass.offer(fault, await this.#spell(fault, fix, speller));
         if (rivals.length > 0) this.#rivals.set(fault, rivals);
-        else this.#attempts.add(attempt);
+        else this.#lastPass.attempts.add(attemptOf(finding));
       } catch (error) {
         if (!(error instanceof Declined)) throw error;
         this.#declined.push({
@@ -135,16 +144,42 @@ export class Draft<Scan extends Scanned> {
 
   async #apply(pass: Pass): Promise<void> {
     const { sources, rescan } = this.#request;
-    for (const [file, edits] of pass.edits) {
-      if (!this.#revisions.has(file)) this.#revisions.set(file, new Revision(sources.read(file).text));
-      this.#revisions.get(file)!.apply(edits);
-    }
+    const revise = (file: string, edits: readonly OwnedEdit[]): void => {
+      for (const revisions of [this.#revisions, this.#lastPass.steps]) {
+        if (!revisions.has(file)) revisions.set(file, new Revision(this.#sources.read(file).text));
+        revisions.get(file)!.apply(edits);
+      }
+    };
+    for (const [file, edits] of pass.edits) revise(file, edits);
     for (const { cleanUp, owners } of pass.cleanUps) {
       const revision = this.#revisions.get(cleanUp.file);
-      revision?.apply(cleanUp.edits(revision.text).map((edit) => ({ edit, owners })));
+      if (revision)
+        revise(
+          cleanUp.file,
+          cleanUp.edits(revision.text).map((edit) => ({ edit, owners })),
+        );
     }
     this.#sources = sources.withTexts(new Map([...this.#revisions].map(([file, { text }]) => [file, text])));
     this.#scan = await rescan(this.#sources);
+  }
+
+  /** Finds, by halving, the first fix of a pass with which a file no longer parses. */
+  async #culprits(pass: Pass, file: string, before: Sources): Promise<string[]> {
+    const suspects = ownersIn(pass, file);
+    if (this.#limits.withdrawn.size >= MAX_SEARCHES) return suspects;
+    let [sound, broken] = [0, suspects.length];
+    while (broken - sound > 1) {
+      const middle = (sound + broken) >> 1;
+      const tried = new Set(suspects.slice(0, middle));
+      const edits = pass.edits.get(file)!.filter(({ owners }) => [...owners].some((owner) => tried.has(owner)));
+      const text = applyEdits(
+        before.read(file).text,
+        edits.map(({ edit }) => edit),
+      );
+      if (isUnreadable(await this.#request.rescan(before.withTexts(new Map([[file, text]]))), file)) broken = middle;
+      else sound = middle;
+    }
+    return suspects.slice(sound, broken);
   }
 
   #faultOf({ rule, at, message }: Finding): string {
@@ -165,7 +200,21 @@ class LeftAlone extends Declined {
   }
 }
 
-function blame(pass: Pass, files: readonly string[], reason: string): Map<string, string> {
-  const faults = files.flatMap((file) => pass.edits.get(file)!).flatMap(({ owners }) => [...owners]);
+/** The same for the same fix of the same finding. `steps` take its spans back to the texts of an earlier pass. */
+function attemptOf({ rule, at, fix }: Finding, steps?: ReadonlyMap<string, Revision>): string {
+  return JSON.stringify([rule, at, fix?.repairs], (_, value: unknown) =>
+    isSpan(value) ? spanKey(steps?.get(value.file)?.toOriginal(value) ?? value) : value,
+  );
+}
+
+function ownersIn(pass: Pass, file: string): string[] {
+  return [...new Set(pass.edits.get(file)!.flatMap(({ owners }) => [...owners]))];
+}
+
+function blame(faults: readonly string[], reason: string): Map<string, string> {
   return new Map(faults.map((fault) => [fault, reason]));
+}
+
+function isUnreadable({ unreadable }: Scanned, file: string): boolean {
+  return unreadable.some((each) => each.file === file);
 }
