@@ -1,4 +1,4 @@
-import { Node } from "ts-morph";
+import { Node } from "./morph.ts";
 import { isObject } from "./code.ts";
 import type { Rewrite } from "./rewrite.ts";
 import { allowAwait } from "./signatures.ts";

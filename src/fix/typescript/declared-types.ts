@@ -1,4 +1,4 @@
-import { type InterfaceDeclaration, Node, SyntaxKind, type TypeLiteralNode } from "ts-morph";
+import { type InterfaceDeclaration, Node, SyntaxKind, type TypeLiteralNode } from "./morph.ts";
 import type { Files } from "./files.ts";
 import { declarationOf, definitionOf } from "./names.ts";
 import { castType, type FunctionNode, functionOf, isFunction, keyOf } from "./syntax.ts";

@@ -1,4 +1,4 @@
-import { Node, type ObjectLiteralExpression } from "ts-morph";
+import { Node, type ObjectLiteralExpression } from "./morph.ts";
 import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
 import { changeResolved } from "./awaiting.ts";

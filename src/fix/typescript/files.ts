@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
-import { type Expression, Node, Project, type SourceFile } from "ts-morph";
+import { type Expression, Node, Project, type SourceFile } from "./morph.ts";
 import type { Span } from "../../model/span.ts";
 import type { Sources } from "../../project/sources.ts";
 import { firstIndex } from "../edits.ts";

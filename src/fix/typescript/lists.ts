@@ -4,7 +4,7 @@ import {
   Node,
   type ObjectLiteralExpression,
   type TypeLiteralNode,
-} from "ts-morph";
+} from "./morph.ts";
 import type { Edit } from "../../model/repair.ts";
 import { type Code, layOut, object, oneLine } from "./code.ts";
 import { fileOf } from "./files.ts";

@@ -1,4 +1,4 @@
-import { type Identifier, Node, SyntaxKind, VariableDeclarationKind } from "ts-morph";
+import { type Identifier, Node, SyntaxKind, VariableDeclarationKind } from "./morph.ts";
 import { fileOf, type Files, nodesAround, type ParsedFile } from "./files.ts";
 import { bare, isFunction, stringValue } from "./syntax.ts";
 

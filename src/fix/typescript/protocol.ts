@@ -1,4 +1,4 @@
-import { type BindingElement, Node, SyntaxKind } from "ts-morph";
+import { type BindingElement, Node, SyntaxKind } from "./morph.ts";
 import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
 import { field, object, oneLine } from "./code.ts";

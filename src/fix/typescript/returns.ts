@@ -1,4 +1,4 @@
-import { type Block, Node, type ReturnStatement, type SwitchStatement } from "ts-morph";
+import { type Block, Node, type ReturnStatement, type SwitchStatement } from "./morph.ts";
 import type { Repair } from "../../model/repair.ts";
 import { Declined } from "../speller.ts";
 import { type Code, layOut, oneLine } from "./code.ts";

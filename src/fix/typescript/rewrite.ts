@@ -1,4 +1,4 @@
-import { Node, SyntaxKind } from "ts-morph";
+import { Node, SyntaxKind } from "./morph.ts";
 import type { Edit } from "../../model/repair.ts";
 import { type CleanUp, Declined, type Spelling } from "../speller.ts";
 import { type Code, HOLE, type Layout, layOut, oneLine } from "./code.ts";

@@ -1,4 +1,4 @@
-import { Node, SyntaxKind } from "ts-morph";
+import { Node, SyntaxKind } from "./morph.ts";
 import { Declined } from "../speller.ts";
 import { type Code, quoted } from "./code.ts";
 import { type Declared, expectedOf, hasMember, imposedOn, isObjectType, isOpaque, resolve } from "./declared-types.ts";
@@ -141,7 +141,7 @@ export function allowAwait(rewrite: Rewrite, node: Node): void {
 
   const type = owner.getReturnTypeNode();
   if (type && !(Node.isTypeReference(type) && type.getTypeName().getText() === "Promise")) {
-    if (type.getText().includes("Promise") || declarationOf("Promise", type)) {
+    if (Node.isTypePredicate(type) || type.getText().includes("Promise") || declarationOf("Promise", type)) {
       throw new Declined("the value has to be awaited, and the function's return type does not suit an async one");
     }
     rewrite.share(type, type.getStart(), type.getEnd(), `Promise<${type.getText()}>`);

@@ -1,4 +1,4 @@
-import { Node, SyntaxKind } from "ts-morph";
+import { Node, SyntaxKind } from "./morph.ts";
 import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
 import { array, type Code, field, object } from "./code.ts";

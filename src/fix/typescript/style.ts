@@ -1,4 +1,4 @@
-import { ts } from "ts-morph";
+import { compiler, type ts } from "./morph.ts";
 
 /** How a file is written, so that inserted code can look the same. */
 export interface Style {
@@ -35,25 +35,25 @@ export function styleOf(root: ts.SourceFile): Style {
     if (!first) return;
     const lead = text.slice(first.pos, first.getStart(root));
     if (!lead.includes("\n")) {
-      if (!ts.isBlock(node) && !ts.isArrayLiteralExpression(node)) vote("bracePadding", lead ? " " : "");
+      if (!compiler.isBlock(node) && !compiler.isArrayLiteralExpression(node)) vote("bracePadding", lead ? " " : "");
       return;
     }
-    if (!ts.isBlock(node)) vote("trailingComma", items.hasTrailingComma);
+    if (!compiler.isBlock(node)) vote("trailingComma", items.hasTrailingComma);
     const outer = indentAt(text, node.end - 1);
     const inner = indentAt(text, first.getStart(root));
     if (inner.length > outer.length) vote("indent", inner.slice(outer.length));
   };
 
   const visit = (node: ts.Node): void => {
-    if (ts.isStringLiteral(node) && !ts.isJsxAttribute(node.parent)) vote("quote", text[node.end - 1]!);
-    else if (ts.isBlock(node)) voteOnList(node, node.statements);
-    else if (ts.isObjectLiteralExpression(node)) voteOnList(node, node.properties);
-    else if (ts.isArrayLiteralExpression(node) || ts.isNamedImports(node)) voteOnList(node, node.elements);
+    if (compiler.isStringLiteral(node) && !compiler.isJsxAttribute(node.parent)) vote("quote", text[node.end - 1]!);
+    else if (compiler.isBlock(node)) voteOnList(node, node.statements);
+    else if (compiler.isObjectLiteralExpression(node)) voteOnList(node, node.properties);
+    else if (compiler.isArrayLiteralExpression(node) || compiler.isNamedImports(node)) voteOnList(node, node.elements);
     else if (takesSemicolon(node)) vote("semicolon", text[node.end - 1] === ";" ? ";" : "");
-    else if (ts.isCallExpression(node) && text.endsWith("JSON.stringify", node.expression.end)) {
+    else if (compiler.isCallExpression(node) && text.endsWith("JSON.stringify", node.expression.end)) {
       vote("prettyJson", node.arguments.length === 3);
     }
-    ts.forEachChild(node, visit);
+    compiler.forEachChild(node, visit);
   };
   visit(root);
 
@@ -74,10 +74,10 @@ export function styleOf(root: ts.SourceFile): Style {
 
 function takesSemicolon(node: ts.Node): boolean {
   return (
-    ts.isExpressionStatement(node) ||
-    ts.isVariableStatement(node) ||
-    ts.isReturnStatement(node) ||
-    ts.isImportDeclaration(node)
+    compiler.isExpressionStatement(node) ||
+    compiler.isVariableStatement(node) ||
+    compiler.isReturnStatement(node) ||
+    compiler.isImportDeclaration(node)
   );
 }
 

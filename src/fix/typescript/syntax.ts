@@ -10,7 +10,7 @@ import {
   type ObjectLiteralElementLike,
   type ObjectLiteralExpression,
   SyntaxKind,
-} from "ts-morph";
+} from "./morph.ts";
 
 export type FunctionNode = ArrowFunction | FunctionDeclaration | FunctionExpression | MethodDeclaration;
 export type Invocation = CallExpression | NewExpression;

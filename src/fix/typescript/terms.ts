@@ -1,4 +1,4 @@
-import { Node, SyntaxKind } from "ts-morph";
+import { Node, SyntaxKind } from "./morph.ts";
 import { type Code, HOLE } from "./code.ts";
 
 /** How firmly an expression holds together, which says where it needs parentheses. */

@@ -1,4 +1,4 @@
-import { Node } from "ts-morph";
+import { Node } from "./morph.ts";
 import type { ToText } from "../../model/repair.ts";
 import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";

@@ -1,4 +1,4 @@
-import { Node } from "ts-morph";
+import { Node } from "./morph.ts";
 import type { Edit } from "../../model/repair.ts";
 import { object, oneLine, quoted } from "./code.ts";
 import { fileOf, parse, type ParsedFile } from "./files.ts";
@@ -122,9 +122,15 @@ function isTypeOnly(declaration: Node): boolean {
 /** Says that the fix takes away a use of a name. If no use is left in the end, its import or plain constant goes too. */
 export function release(rewrite: Rewrite, use: Node): void {
   const name = use.getText();
-  const { path, root } = fileOf(use);
-  if (!declarationsIn(root).has(name) || declarationsIn(root).get(name) !== declarationOf(name, use)) return;
-  rewrite.cleanUp({ file: path, key: name, edits: (text) => removeIfUnused(parse(path, text), name) });
+  const { path, root, text: before } = fileOf(use);
+  const declaration = declarationsIn(root).get(name);
+  if (!declaration || declaration !== declarationOf(name, use)) return;
+  const edits = (after: string): Edit[] => {
+    // Counting spares a new parse where some use is plainly left.
+    const gone = before.split(name).length - after.split(name).length;
+    return gone < usesOf(name, declaration).length ? [] : removeIfUnused(parse(path, after), name);
+  };
+  rewrite.cleanUp({ file: path, key: name, edits });
 }
 
 function removeIfUnused(file: ParsedFile, name: string): Edit[] {

@@ -1,4 +1,4 @@
-import { Node } from "ts-morph";
+import { Node } from "../morph.ts";
 import { Declined } from "../../speller.ts";
 import { array, type Code, quoted } from "../code.ts";
 import { expectedOf } from "../declared-types.ts";

@@ -1,4 +1,4 @@
-import { type CallExpression, Node } from "ts-morph";
+import { type CallExpression, Node } from "../morph.ts";
 import { Declined } from "../../speller.ts";
 import { fileOf } from "../files.ts";
 import { globalName, mentionsOf } from "../names.ts";

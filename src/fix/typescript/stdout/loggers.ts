@@ -1,4 +1,4 @@
-import { Node, type ObjectLiteralExpression } from "ts-morph";
+import { Node, type ObjectLiteralExpression } from "../morph.ts";
 import { Declined } from "../../speller.ts";
 import { array, type Code, field, object, oneLine, quoted } from "../code.ts";
 import { argumentsOf, replaceLiteral, setField, setOption } from "../fields.ts";

@@ -1,4 +1,4 @@
-import { Node } from "ts-morph";
+import { Node } from "../morph.ts";
 import { Declined } from "../../speller.ts";
 import { replaceLiteral } from "../fields.ts";
 import { fileOf } from "../files.ts";

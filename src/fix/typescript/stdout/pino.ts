@@ -1,4 +1,4 @@
-import { Node, type ObjectLiteralExpression } from "ts-morph";
+import { Node, type ObjectLiteralExpression } from "../morph.ts";
 import { Declined } from "../../speller.ts";
 import { field, object } from "../code.ts";
 import { argumentsOf, setField, setOption } from "../fields.ts";
