@@ -64,12 +64,12 @@ test("a fault that a fix brings to light is fixed too, and placed in the origina
   assert.deepEqual(fixed[1].finding.at, { file, start: 2, end: 7 });
 });
 
-for (const [title, rule, reason] of [
-  ["cannot be spelled", [/x/g, () => undefined], /no way/],
-  ["overlaps itself", [/x/g, (at) => ({ edits: ["a", "b"].map((text) => ({ ...at, text })) })], /overlap/],
-  ["leaves its finding", [/x/g, around("(", ")")], /does not cure/],
-  ["never settles", [/x+/g, (_, text) => `${text}x`], /do not settle/],
-]) {
+for (const [title, [rule, reason]] of Object.entries({
+  "cannot be spelled": [[/x/g, () => undefined], /no way/],
+  "overlaps itself": [[/x/g, (at) => ({ edits: ["a", "b"].map((text) => ({ ...at, text })) })], /overlap/],
+  "leaves its finding": [[/x/g, around("(", ")")], /does not cure/],
+  "never settles": [[/x+/g, (_, text) => `${text}x`], /do not settle/],
+})) {
   test(`a fix that ${title} is declined, and the others are made`, async () => {
     const result = await plan("x bad", [rule, ...BAD_TO_GOOD]);
     assert.equal(textOf(result), "x good");

@@ -58,6 +58,16 @@ spellingTests({
       stderrConsole.table([1]);
       stderrConsole.timeEnd("a");`,
   },
+  "the new constant stays apart from a bracket that opens the next line": script(
+    "const os = require('os')\n;(() => {\n  ««console.dir»(os)»\n  os.arch()\n})()",
+    to(method("dir")),
+    "const os = require('os')\n\nconst stderrConsole = new console.Console(process.stderr)\n;(() => {\n  stderrConsole.dir(os)\n  os.arch()\n})()",
+  ),
+  "also where the file has no semicolon there": script(
+    "import 'os'\n(() => ««console.dir»(1)»)()",
+    to(method("dir")),
+    "import 'os'\n\nconst stderrConsole = new console.Console(process.stderr);\n(() => stderrConsole.dir(1))()",
+  ),
   "a timer that starts in another file is declined": {
     before: '««console.timeEnd»("a")»;',
     fix: to(method("timeEnd")),

@@ -165,6 +165,11 @@ spellingTests({
     after:
       'server.tool("a", async () => ({ content: [{ type: "text", text: JSON.stringify([await load(), await load()]) }] }));',
   },
+  "so does a named one that nothing else calls": {
+    before: 'function run() {\n  return { content: [], id: «load()» };\n}\nserver.tool("a", run);',
+    fix: (at) => ({ kind: "await", at }),
+    after: 'async function run() {\n  return { content: [], id: await load() };\n}\nserver.tool("a", run);',
+  },
   "any other function stays as it is": {
     before: "const blocks = [1].map(() => ({ text: «load()» }));",
     fix: (at) => ({ kind: "await", at }),

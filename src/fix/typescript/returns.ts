@@ -6,7 +6,7 @@ import { fileOf } from "./files.ts";
 import { extraFields, fallbackCode } from "./results.ts";
 import { layOutAt, type Rewrite } from "./rewrite.ts";
 import { allowReturnedResult, allowReturnedText, returnsKeepLiterals } from "./signatures.ts";
-import { indentAt, lineEnd, lineStart, startsLine } from "./style.ts";
+import { continuesLine, indentAt, lineEnd, lineStart, startsLine } from "./style.ts";
 import { descendants, isFunction } from "./syntax.ts";
 
 export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "return-result" }>): void {
@@ -35,8 +35,7 @@ function giveValue(rewrite: Rewrite, statement: ReturnStatement, keyword: string
   const start = statement.getStart();
   const end = start + "return".length;
   // A bare `return` ends at its line's end, but a value would run on into a next line that starts with a bracket.
-  const next = statement.getText().endsWith(";") ? "" : fileOf(statement).text.slice(end, end + 1000);
-  const runsOn = /^\s*[([`+\-/]/.test(next.replace(/\/\/.*|\/\*[^]*?\*\//g, ""));
+  const runsOn = continuesLine(fileOf(statement).text.slice(end));
   rewrite.splice(statement, start, end, layOutAt(statement, start, [keyword, " ", value, runsOn ? ";" : ""]).before);
 }
 

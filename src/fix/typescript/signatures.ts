@@ -4,18 +4,46 @@ import { type Code, quoted } from "./code.ts";
 import { type Declared, expectedOf, hasMember, imposedOn, isObjectType, isOpaque, resolve } from "./declared-types.ts";
 import { fileOf } from "./files.ts";
 import { listEdits } from "./lists.ts";
-import { declarationOf } from "./names.ts";
+import { declarationOf, usesOf } from "./names.ts";
 import type { Rewrite } from "./rewrite.ts";
-import { calleeName, castType, descendants, dressed, type FunctionNode, functionOf, returnerOf } from "./syntax.ts";
+import {
+  calleeName,
+  castType,
+  descendants,
+  dressed,
+  type FunctionNode,
+  functionOf,
+  keyOf,
+  returnerOf,
+} from "./syntax.ts";
 import { importName, release } from "./top-level.ts";
 
-/** The function is written as the argument of an SDK method, which gives it its types and awaits what it returns. */
-export function isSdkCallback(node: FunctionNode): boolean {
+/** It is the argument of an SDK method, which gives a function its types and awaits what that returns. */
+function isSdkCallback(node: Node): boolean {
   const parent = node.getParent();
   return (
     Node.isCallExpression(parent) &&
     Node.isPropertyAccessExpression(parent.getExpression()) &&
     /^(?:tool|registerTool|setRequestHandler)$/.test(calleeName(parent))
+  );
+}
+
+/** Only an SDK or framework calls the function: it is handed over where it is written, or by a name with no other use. */
+function isCalledOnlyBySdk(owner: FunctionNode): boolean {
+  const holder =
+    Node.isVariableDeclaration(owner.getParent()) || Node.isPropertyAssignment(owner.getParent())
+      ? owner.getParent()
+      : owner;
+  const name = keyOf(holder);
+  if (Node.isVariableDeclaration(holder) || Node.isFunctionDeclaration(holder)) {
+    const statement = Node.isVariableDeclaration(holder) ? holder.getVariableStatement() : holder;
+    const uses = name && !statement?.hasExportKeyword() ? usesOf(name, holder) : [];
+    return uses.length > 0 && uses.every(isSdkCallback);
+  }
+  const registration = holder.getParent()?.getParent();
+  return (
+    isSdkCallback(owner) ||
+    (name === "execute" && Node.isCallExpression(registration) && calleeName(registration) === "addTool")
   );
 }
 
@@ -135,7 +163,7 @@ export function allowAwait(rewrite: Rewrite, node: Node): void {
   const owner = functionOf(node);
   if (owner?.isAsync()) return;
   const isGenerator = Node.isGeneratorable(owner) && owner.isGenerator();
-  if (!owner || isGenerator || !(isSdkCallback(owner) || returnerOf(node) === owner)) {
+  if (!owner || isGenerator || !(isCalledOnlyBySdk(owner) || returnerOf(node) === owner)) {
     throw new Declined("the value has to be awaited, and the function around it is not async");
   }
 

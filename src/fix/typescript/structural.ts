@@ -46,7 +46,12 @@ export function openStructuralSpeller(sources: Sources): Speller {
       for (const repair of ordered) (SPELLS[repair.kind] as Spell<Repair["kind"]>)(rewrite, repair);
       return rewrite.finish();
     } catch (error) {
-      throw error instanceof RangeError ? new Declined("the code is nested too deeply") : error;
+      if (error instanceof Declined) throw error;
+      // One odd piece of code must not cost the other fixes.
+      const cause = (error as Error).message.split("\n")[0];
+      throw new Declined(
+        error instanceof RangeError ? "the code is nested too deeply" : `the code could not be rewritten (${cause})`,
+      );
     }
   };
 }

@@ -106,3 +106,8 @@ export function afterLineComments(text: string, offset: number): number | undefi
   const end = lineEnd(text, offset);
   return /^(?:\s|\/\*(?:[^*]|\*(?!\/))*\*\/)*(?:\/\/.*)?$/.test(text.slice(offset, end)) ? end : undefined;
 }
+
+/** Whether code at the start of a line would be read as more of the line above, if that has no semicolon. */
+export function continuesLine(code: string): boolean {
+  return /^(?:\s|\/\/.*[\r\n]|\/\*(?:[^*]|\*(?!\/))*\*\/)*(?:[([`]|\+(?!\+)|-(?!-)|\/(?![/*]))/.test(code);
+}

@@ -5,7 +5,7 @@ import { fileOf, parse, type ParsedFile } from "./files.ts";
 import { listEdits } from "./lists.ts";
 import { declarationOf, declarationsIn, freeName, mentionsOf, moduleOf, usesOf } from "./names.ts";
 import type { Rewrite } from "./rewrite.ts";
-import { afterLineComments, lineEnd, lineStart, startsLine } from "./style.ts";
+import { afterLineComments, continuesLine, lineEnd, lineStart, startsLine } from "./style.ts";
 import { hasEffects, keyOf, stringValue } from "./syntax.ts";
 
 /** Makes an export of a module available at `from`, and returns the name to write there. */
@@ -70,10 +70,19 @@ function insertLines(
   gap: string,
 ): void {
   const { root, text, style } = file;
-  const block = lines.join(style.newline);
+  const next = root.getStatements().find((each) => each.getStart() >= (after?.getEnd() ?? 0));
+  // In a file without semicolons, a next statement that opens with a bracket would continue the new one.
+  const guardIfOpen = (code: string): string =>
+    continuesLine(next?.getText() ?? "") && !/[;}]$/.test(code) ? `${code};` : code;
   if (after) {
-    const end = afterLineComments(text, after.getEnd());
-    const offset = end ?? after.getEnd();
+    // Such a file puts a semicolon before that bracket, which the parser gives to the statement above.
+    const guard = /\n\s*;$/.exec(after.getText());
+    const statementEnd = guard
+      ? after.getStart() + after.getText().slice(0, guard.index).trimEnd().length
+      : after.getEnd();
+    const end = afterLineComments(text, statementEnd);
+    const block = guard ? lines.join(style.newline) : guardIfOpen(lines.join(style.newline));
+    const offset = end ?? statementEnd;
     rewrite.share(root, offset, offset, style.newline + gap + block + (end === undefined ? style.newline : ""));
     return;
   }
@@ -83,7 +92,7 @@ function insertLines(
     .length;
   const isInComment = lead.lastIndexOf("/*", offset - 1) > lead.lastIndexOf("*/", offset);
   const start = offset > 0 && isInComment ? lead.length : offset;
-  rewrite.share(root, start, start, block + style.newline + style.newline);
+  rewrite.share(root, start, start, guardIfOpen(lines.join(style.newline)) + style.newline + style.newline);
 }
 
 /** The directives and imports with which a file opens. */
