@@ -1,3 +1,5 @@
+import type { Analysis } from "../model/server.ts";
+import type { Config } from "./config.ts";
 import type { Sources } from "./sources.ts";
 
 /** The files and packages around the paths that the user named. All paths are absolute. */
@@ -7,6 +9,12 @@ export interface Project {
   /** The source files of the packages around the targets, sorted, without tests and, where source exists, build output. */
   readonly files: readonly string[];
   readonly sources: Sources;
+  /** Manifests that could not be used. */
+  readonly unreadable: Analysis["unreadable"];
+  /** Whether a file may be reported on and edited: it lies in the targets, and is neither ignored nor build output. */
+  covers(file: string): boolean;
+  /** The nearest config at or above a file or folder. */
+  configOf(path: string): Config;
   /** The nearest package at or above a file or folder. */
   packageOf(path: string): Package;
   /** A package of the same workspace or repository, by its name. It may lie outside the targets. */
@@ -33,4 +41,6 @@ export interface Manifest {
   readonly dependencies?: Readonly<Record<string, string>>;
   readonly devDependencies?: Readonly<Record<string, string>>;
   readonly peerDependencies?: Readonly<Record<string, string>>;
+  readonly optionalDependencies?: Readonly<Record<string, string>>;
+  readonly workspaces?: readonly string[] | { readonly packages?: readonly string[] };
 }

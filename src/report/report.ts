@@ -5,7 +5,23 @@ export interface Report {
   readonly version: 1;
   readonly findings: readonly ReportedFinding[];
   readonly tools: readonly ReportedTool[];
-  readonly gaps: readonly ReportedNote[];
+  readonly gaps: readonly ReportedGap[];
+  /** Absent when no source was read. */
+  readonly servers?: readonly ReportedServer[];
+  /** How many low-confidence findings `--strict` would add. */
+  readonly heldBack?: number;
+  /** How many findings were silenced by an inline comment. */
+  readonly ignored?: number;
+  /** What `--fix` repaired, at the places where it was found. */
+  readonly fixed?: readonly ReportedFinding[];
+}
+
+export interface ReportedServer {
+  readonly name: string | null;
+  readonly file: string;
+  readonly line: number;
+  readonly sdk?: { readonly name: string; readonly version?: string };
+  readonly transports: readonly string[];
 }
 
 export interface ReportedFinding {
@@ -18,6 +34,8 @@ export interface ReportedFinding {
   readonly endLine?: number;
   readonly endColumn?: number;
   readonly tool?: string;
+  /** Every tool that shows the fault, when there are several. */
+  readonly tools?: readonly string[];
   readonly message: string;
   /** What the client will see. */
   readonly effect?: string;
@@ -38,4 +56,9 @@ export interface ReportedNote {
   readonly file: string;
   readonly line: number;
   readonly message: string;
+}
+
+export interface ReportedGap extends ReportedNote {
+  /** The whole file could not be used, or only in part. */
+  readonly unreadable?: true;
 }

@@ -1,0 +1,111 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { buildOutput, isServerSource, outputDirs } from "./build-output.ts";
+import { isSource, isTest } from "./file-kinds.ts";
+import { listFiles } from "./list-files.ts";
+import { memoise } from "./memoise.ts";
+import type { Packages } from "./packages.ts";
+import { ancestors, isCommonGround, isInside, relativePath } from "./paths.ts";
+import type { Workspaces } from "./workspace.ts";
+
+export interface Target {
+  readonly path: string;
+  readonly isFile: boolean;
+}
+
+export interface Discovery {
+  readonly files: readonly string[];
+  /** The files of the targets. Those that look like tests are among them, in case a server imports one. */
+  readonly covered: ReadonlySet<string>;
+  readonly packageDirs: ReadonlySet<string>;
+}
+
+/** A folder's source files, without build output. */
+interface Tree {
+  readonly sources: readonly string[];
+  readonly tests: readonly string[];
+  readonly packageDirs: readonly string[];
+}
+
+export function discover(targets: readonly Target[], packages: Packages, workspaces: Workspaces): Discovery {
+  const files = new Set<string>();
+  const covered = new Set<string>();
+  const packageDirs = new Set<string>();
+  const treeOf = memoise((dir: string) => {
+    const tree = readTree(dir);
+    for (const packageDir of tree.packageDirs) packageDirs.add(packageDir);
+    return tree;
+  });
+  const addPackage = memoise((root: string) => {
+    const tree = treeOf(root);
+    const nested = tree.packageDirs.filter((dir) => dir !== root && existsSync(join(dir, "package.json")));
+    for (const file of tree.sources) if (!nested.some((dir) => isInside(file, dir))) files.add(file);
+  });
+  const addSiblings = memoise((root: string) => {
+    for (const sibling of workspaces.related(root)) addPackage(sibling);
+  });
+  const addFolder = memoise((dir: string) => {
+    for (const file of listFiles(dir, 1).files) if (!isTest(relativePath(dir, file))) files.add(file);
+  });
+
+  for (const { path, isFile } of targets) {
+    const dir = isFile ? dirname(path) : path;
+    const root = rootAround(dir, packages);
+    if (root) {
+      addPackage(root);
+      addSiblings(root);
+      const output = outputDirs(root).find((outputDir) => isInside(path, outputDir));
+      if (output) addPackage(output);
+    } else if (isFile && !isCommonGround(dir)) addFolder(dir);
+
+    if (isFile) {
+      // A hook may hand over any changed file.
+      if (isSource(path)) for (const set of [files, covered]) set.add(path);
+      continue;
+    }
+    const inTarget = (file: string): boolean => isInside(file, path);
+    const tree = root && treeOf(root).sources.some(inTarget) ? treeOf(root) : treeOf(path);
+    for (const file of tree.sources.filter(inTarget)) files.add(file);
+    for (const file of [...tree.sources, ...tree.tests].filter(inTarget)) covered.add(file);
+  }
+  return { files: [...files].sort(), covered, packageDirs };
+}
+
+/** The package, or else the repository, whose entry points may lead into a folder. None leads into its tests. */
+function rootAround(dir: string, packages: Packages): string | undefined {
+  for (const candidate of ancestors(dir)) {
+    if (isCommonGround(candidate)) return undefined;
+    if (packages.isPackage(candidate) || existsSync(join(candidate, ".git"))) {
+      return isTest(`${relativePath(candidate, dir)}/`) ? undefined : candidate;
+    }
+  }
+  return undefined;
+}
+
+function readTree(root: string): Tree {
+  const listing = listFiles(root);
+  const owners = new Map<string, string[]>([root, ...listing.packageDirs].map((dir) => [dir, []]));
+  // A manifest that the build copied does not make its output a package.
+  for (const dir of owners.keys()) for (const output of outputDirs(dir)) owners.delete(output);
+  const ownerOf = memoise((dir: string) => [...ancestors(dir)].find((candidate) => owners.has(candidate)) ?? root);
+
+  const tests: string[] = [];
+  for (const file of listing.files) {
+    const owner = ownerOf(dirname(file));
+    if (isTest(relativePath(root, file)) || isTest(relativePath(owner, file))) tests.push(file);
+    else owners.get(owner)?.push(file);
+  }
+  const sources = [...owners].flatMap(([dir, files]) => {
+    const built = buildOutput(dir, files);
+    return files.filter((file) => !built.has(file));
+  });
+  return { sources: [...new Set([...sources, ...soleOutput(root, sources)])], tests, packageDirs: [...owners.keys()] };
+}
+
+/** Build output is all that a published package has, so it counts even where git ignores it. */
+function soleOutput(root: string, sources: readonly string[]): string[] {
+  if (sources.some((file) => isServerSource(root, file))) return [];
+  return outputDirs(root)
+    .filter((dir) => existsSync(join(dir, "/")))
+    .flatMap((dir) => listFiles(dir).files.filter((file) => !isTest(relativePath(dir, file))));
+}

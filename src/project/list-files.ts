@@ -1,0 +1,37 @@
+import { basename, dirname, join } from "node:path";
+import { globbySync } from "globby";
+import { isSource, manifestNames, sourceExtensions } from "./file-kinds.ts";
+import { isInside } from "./paths.ts";
+
+export interface Listing {
+  readonly files: readonly string[];
+  readonly packageDirs: readonly string[];
+}
+
+/** How every search walks: never into installed packages, and never along a link, which may loop or lead outside. */
+export const walk = {
+  ignore: ["**/node_modules/**", "**/site-packages/**", "**/__pycache__/**"],
+  followSymbolicLinks: false,
+  suppressErrors: true,
+};
+
+const environmentMarker = "pyvenv.cfg";
+
+/** The source files and packages under a folder. When git ignores all of them, the folder is meant all the same. */
+export function listFiles(dir: string, deep = Infinity): Listing {
+  const listing = search(dir, deep, true);
+  return listing.files.length > 0 ? listing : search(dir, deep, false);
+}
+
+function search(cwd: string, deep: number, gitignore: boolean): Listing {
+  const patterns = [`**/*.{${sourceExtensions.join(",")}}`, `**/{${[...manifestNames, environmentMarker].join(",")}}`];
+  const found = globbySync(patterns, { ...walk, cwd, deep, gitignore, expandDirectories: false }).map((path) =>
+    join(cwd, path),
+  );
+  const environments = found.filter((file) => basename(file) === environmentMarker).map((file) => dirname(file));
+  const own = found.filter((file) => !environments.some((dir) => dir !== cwd && isInside(file, dir)));
+  return {
+    files: own.filter(isSource),
+    packageDirs: own.filter((file) => manifestNames.includes(basename(file))).map((file) => dirname(file)),
+  };
+}

@@ -1,0 +1,44 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { causeOf } from "../model/user-error.ts";
+import { dependencyVersion } from "./dependency-version.ts";
+import { manifestNames } from "./file-kinds.ts";
+import { isRecord } from "./json.ts";
+import { readLockfile } from "./lockfiles.ts";
+import { memoise } from "./memoise.ts";
+import { ancestors, isCommonGround } from "./paths.ts";
+import type { Manifest, Package } from "./project.ts";
+
+/** Reads each package once, when it is first asked for. */
+export class Packages {
+  /** The manifests met so far that could not be used. */
+  readonly unreadable: { file: string; reason: string }[] = [];
+  readonly #lockfileIn = memoise(readLockfile);
+
+  readonly isPackage = memoise((dir: string) => manifestNames.some((name) => existsSync(join(dir, name))));
+
+  readonly at = memoise((dir: string): Package => {
+    const manifest = this.#readManifest(join(dir, "package.json"));
+    const versionOf = memoise((name: string) => dependencyVersion(name, dir, this, this.#lockfileIn));
+    return { dir, manifest, versionOf };
+  });
+
+  /** The nearest package at or above a path. Without one, the path's own folder stands in. */
+  readonly around = memoise((path: string): Package => {
+    const folder = existsSync(join(path, "/")) ? path : dirname(path);
+    const dir = [...ancestors(folder)].find((candidate) => this.isPackage(candidate));
+    return this.at(dir !== undefined && !isCommonGround(dir) ? dir : folder);
+  });
+
+  #readManifest(file: string): Manifest {
+    if (!existsSync(file)) return {};
+    try {
+      const manifest: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)));
+      if (isRecord(manifest)) return manifest;
+      this.unreadable.push({ file, reason: "it does not hold a JSON object" });
+    } catch (error) {
+      this.unreadable.push({ file, reason: causeOf(error) });
+    }
+    return {};
+  }
+}
