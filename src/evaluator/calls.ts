@@ -1,0 +1,138 @@
+import { construct } from "./classes.ts";
+import { ALWAYS, NEVER, TooComplex, and, not, or } from "./conditions.ts";
+import { applyResultType } from "./declared-types.ts";
+import { catching } from "./exceptions.ts";
+import { childFrame, type Frame } from "./frame.ts";
+import { bindParameter } from "./patterns.ts";
+import { promiseOf } from "./promises.ts";
+import type { Catcher, Run } from "./run.ts";
+import { Scope } from "./scope.ts";
+import { runBlock } from "./statements.ts";
+import { recall, remember, unknownResult } from "./summaries.ts";
+import { missing, newArray, newCell, newObject, opaque } from "./terms.ts";
+import type { Atom, Closure, Invocation, Term } from "./terms.ts";
+import { usingHolder, writeField } from "./members.ts";
+import { union } from "./unions.ts";
+
+export function callValue(run: Run, target: Term, call: Invocation): Term {
+  return target.kind === "union"
+    ? usingHolder(run, target, (atom) => callAtom(run, atom, call))
+    : callAtom(run, target, call);
+}
+
+/** Calls a function with plain values. */
+export function callWith(run: Run, target: Term | undefined, site: Invocation["site"], ...values: Term[]): Term {
+  return target ? callValue(run, target, { site, args: values.map((value) => ({ value })), tail: true }) : opaque();
+}
+
+export function callAtom(run: Run, target: Atom, call: Invocation): Term {
+  if (run.path === NEVER) return target;
+  switch (target.kind) {
+    case "function":
+      if (!call.construct) return callClosure(run, target, call);
+      return constructWithFunction(run, target, call);
+    case "class":
+      return construct(run, target, call);
+    case "opaque": {
+      const behaviour = typeof target.library === "function" ? target.library : target.library?.["()"];
+      if (typeof behaviour === "function") return behaviour(run, { ...call, callee: target });
+      return run.host.callUnknown(run, target, call);
+    }
+    default:
+      return run.host.callUnknown(run, opaque(), call);
+  }
+}
+
+function constructWithFunction(run: Run, target: Closure, call: Invocation): Term {
+  const self = newObject(run, call.site);
+  self.open = true;
+  const prototype = target.fields.get("prototype")?.value;
+  if (prototype?.kind === "object") self.inherits = [prototype];
+  const result = callClosure(run, target, { ...call, self, construct: false });
+  return result.kind === "object" ? result : self;
+}
+
+export function callClosure(run: Run, callee: Closure, given: Invocation, doubt?: string): Term {
+  const { bound } = callee;
+  const call = bound ? { ...given, self: bound.self, args: [...bound.args, ...given.args] } : given;
+  const known = recall(run, callee, call);
+  if (known) return known;
+
+  const { frame: caller, path: entry, catcher, cost } = run;
+  const frame = childFrame(run, caller, call.site, { callee, call, doubt });
+  if (run.tracing) caller.calls.push(frame);
+  run.frame = frame;
+  let result: Term;
+  try {
+    result = callee.origin.async ? runAsync(run, frame, callee, call) : runBody(run, frame, callee, call);
+  } catch (error) {
+    if (!(error instanceof TooComplex)) throw error;
+    run.gaps.push({ at: callee.origin, message: "this function has too many combinations of conditions to follow" });
+    run.path = entry;
+    run.catcher = catcher;
+    result = unknownResult(run, callee, call);
+  }
+  run.frame = caller;
+  remember(run, frame, entry, result, run.cost - cost);
+  return result;
+}
+
+function runAsync(run: Run, frame: Frame, callee: Closure, call: Invocation): Term {
+  const { path: entry, exited, risks } = run;
+  const served = run.serving.stdio;
+  const catcher: Catcher = { thrown: NEVER, covered: NEVER, splits: 0 };
+  const value = catching(run, catcher, () => runBody(run, frame, callee, call));
+  const returned = run.path;
+  run.path = exited === run.exited ? entry : and(entry, not(run.exited));
+  const sound = run.risks === risks ? ALWAYS : and(run.serving.stdio, not(served));
+  // A path that waits for ever is no more fulfilled than one that threw.
+  const rejected = returned === NEVER ? ALWAYS : and(run.path, not(returned));
+  return promiseOf(value, call.site, rejected, sound);
+}
+
+function runBody(run: Run, frame: Frame, callee: Closure, call: Invocation): Term {
+  const { origin: node } = callee;
+  const { path: entry, departures, exited } = run;
+  const scope = new Scope(callee.scope.unit, callee.scope);
+  if (!node.arrow) {
+    scope.cells.set("this", newCell(run, call.self ?? opaque()));
+    if (callee.home) scope.cells.set("super", newCell(run, callee.home));
+  }
+  bindArguments(run, callee, call, scope);
+  runBlock(run, node.body, scope, true);
+
+  if (run.departures === departures) run.path = entry;
+  else {
+    for (const { when } of frame.returns) run.path = or(run.path, when);
+    if (run.exited !== exited) run.path = and(run.path, not(run.exited));
+  }
+  if (node.generator) return opaque("object", call.site);
+  // Which way a function with no result left matters only to a trace, and that reads the frame.
+  const result = node.returnsValues || frame.returns.length === 0 ? union(frame.returns) : frame.returns[0]!.value;
+  return node.returnType ? applyResultType(run, result, node.returnType, scope) : result;
+}
+
+function bindArguments(run: Run, callee: Closure, call: Invocation, scope: Scope): void {
+  const { origin: node } = callee;
+  node.parameters.forEach((parameter, index) => {
+    let slot = call.args[index];
+    if (parameter.rest) {
+      const items = call.args.slice(index).map(({ value, source }) => ({ when: ALWAYS, value, source }));
+      slot = { value: newArray(run, parameter, items, call.open) };
+    }
+    slot ??= {
+      value: call.open ? unknownParameter(parameter) : missing("the call leaves that argument out", call.site),
+    };
+    bindParameter(run, parameter, slot, scope, node);
+    if (parameter.field && parameter.target.kind === "name" && call.self?.kind === "object") {
+      const { name } = parameter.target;
+      writeField(run, call.self, name, scope.cells.get(name)!.value, slot.source);
+    }
+  });
+}
+
+function unknownParameter(parameter: Closure["origin"]["parameters"][number]): Term {
+  const value = opaque(undefined, parameter);
+  if (parameter.target.kind === "name") value.key = parameter.target.name;
+  return value;
+}

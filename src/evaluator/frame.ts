@@ -1,0 +1,81 @@
+import type { Span } from "../model/span.ts";
+import type { Condition } from "./conditions.ts";
+import type { Run } from "./run.ts";
+import type { Closure, Invocation, Term } from "./terms.ts";
+import type { Guarded } from "./unions.ts";
+
+/** A call or import in progress. A tool call keeps its finished frames, to trace each result back to its return. */
+export interface Frame {
+  readonly site: Span;
+  readonly parent?: Frame;
+  readonly depth: number;
+  /** The path on which it was entered. */
+  readonly entered: Condition;
+  readonly callee?: Closure;
+  readonly call?: Invocation;
+  /** The file that an import runs. */
+  readonly imports?: string;
+  /** It runs one of the program's subcommands. */
+  readonly command?: boolean;
+  /** Why this call may never happen. */
+  readonly doubt?: string;
+  readonly returns: Departure[];
+  readonly calls: Frame[];
+  readonly jumps: Jump[];
+  /** The tests passed on the way to the current statement. */
+  trail?: Step;
+  /** The paths that leave the optional chain being evaluated. */
+  skipped?: Guarded[];
+  /** The loop being run has tested its own counter. */
+  testedCounter?: boolean;
+}
+
+/** One way out of a function. */
+export interface Departure {
+  readonly kind: "value" | "bare-return" | "fall-off";
+  readonly when: Condition;
+  readonly value: Term;
+  readonly at: Span;
+  readonly expression?: Span;
+  readonly trail?: Step;
+}
+
+/** The target of `break` and `continue`. */
+export interface Jump {
+  readonly label?: string;
+  readonly kind: "loop" | "switch" | "label";
+  broken: Condition;
+  continued: Condition;
+}
+
+export interface Step {
+  readonly kind: "true" | "false" | "case" | "no-case" | "catch" | "loop-end";
+  readonly at: Span;
+  readonly previous?: Step;
+}
+
+export function childFrame(
+  run: Run,
+  parent: Frame,
+  site: Span,
+  details: Pick<Frame, "callee" | "call" | "imports" | "doubt">,
+): Frame {
+  const { callee, call, imports, doubt = parent.doubt } = details;
+  return {
+    site,
+    parent,
+    depth: parent.depth + 1,
+    entered: run.path,
+    callee,
+    call,
+    imports,
+    doubt,
+    returns: [],
+    calls: [],
+    jumps: [],
+  };
+}
+
+export function passStep(frame: Frame, kind: Step["kind"], at: Span): void {
+  frame.trail = { kind, at, previous: frame.trail };
+}

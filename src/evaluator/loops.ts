@@ -1,0 +1,121 @@
+import { writeCell } from "./cells.ts";
+import { eachItem, itemsOf, tableItems, type Listing } from "./collections.ts";
+import { ALWAYS, NEVER, and, freshCondition, implies, not, or } from "./conditions.ts";
+import { evaluate } from "./expressions.ts";
+import { passStep, type Jump } from "./frame.ts";
+import { walk, type ForEach, type Loop, type Statement } from "./ir.ts";
+import { truthy } from "./operators.ts";
+import { declare } from "./patterns.ts";
+import type { Run } from "./run.ts";
+import type { Scope } from "./scope.ts";
+import { execute, fallOff, withJump } from "./statements.ts";
+import { Trait, opaque, typeOf } from "./terms.ts";
+import { either, onlyAtom } from "./unions.ts";
+
+const MOST_TURNS = 5_000;
+
+const assignedNames = new WeakMap<Statement, string[]>();
+
+export function runForEach(run: Run, node: ForEach, scope: Scope, last: boolean): void {
+  const subject = evaluate(run, node.subject, scope);
+  const listing: Listing =
+    node.over === "values"
+      ? itemsOf(run, subject, node)
+      : tableItems(run, onlyAtom(run, subject) ?? opaque(), "keys", node);
+  if (listing.open) allowForEarlierTurns(run, node, scope);
+  const before = run.frame.trail;
+  const { broken } = withJump(run, "loop", (target) =>
+    eachItem(run, listing, (item) => {
+      const turn = scope.block();
+      declare(run, node.target, item, turn);
+      runTurn(run, node.body, turn, target);
+    }),
+  );
+  run.path = or(run.path, broken);
+  run.frame.trail = before;
+  if (last) endLoop(run, node, false);
+}
+
+export function runLoop(run: Run, node: Loop, scope: Scope, last: boolean): void {
+  const { frame } = run;
+  const before = frame.trail;
+  let finished = NEVER;
+  let endsItself = false;
+  const { broken } = withJump(run, "loop", (target) => {
+    if (unroll(run, node, scope, target)) {
+      finished = run.path;
+      return;
+    }
+    allowForEarlierTurns(run, node, scope);
+    const holds = node.test ? truthy(run, evaluate(run, node.test, scope)) : ALWAYS;
+    const enters = node.bodyFirst ? ALWAYS : holds;
+    finished = and(run.path, not(enters));
+    run.path = and(run.path, enters);
+    frame.testedCounter = false;
+    runTurn(run, node.body, scope, target);
+    endsItself = frame.testedCounter;
+    if (node.test && !(node.test.kind === "literal" && node.test.value)) finished = or(finished, run.path);
+    else if (run.path !== NEVER) run.hang();
+  });
+  run.path = or(finished, broken);
+  frame.trail = before;
+  // A body that tests its own counter is a retry loop whose last turn returns or throws.
+  if (last) endLoop(run, node, endsItself);
+}
+
+/** Runs a start-up loop over a known length turn by turn, as it may register a tool with each. Answers whether it ended. */
+function unroll(run: Run, node: Loop, scope: Scope, target: Jump): boolean {
+  const { test, update } = node;
+  const limit = test?.kind === "binary" ? test.operands[1] : undefined;
+  if (run.tracing || !test || !update || limit?.kind !== "member" || limit.key !== "length") return false;
+  for (let turn = 0; turn < MOST_TURNS && run.cost < run.deadline; turn++) {
+    const holds = truthy(run, evaluate(run, test, scope));
+    if (implies(run.path, not(holds))) return true;
+    if (!implies(run.path, holds)) return false;
+    runTurn(run, node.body, scope, target);
+    evaluate(run, update, scope);
+  }
+  return false;
+}
+
+function runTurn(run: Run, body: Statement, scope: Scope, target: Jump): void {
+  if (run.path !== NEVER) execute(run, body, scope, false);
+  run.path = or(run.path, target.continued);
+  target.continued = NEVER;
+}
+
+function endLoop(run: Run, node: Loop | ForEach, guess: boolean): void {
+  const head = { file: node.file, start: node.start, end: Math.max(node.body.start, node.start + 2) };
+  passStep(run.frame, "loop-end", head);
+  fallOff(run, head, guess);
+}
+
+/** One turn stands for all, so a constant that the loop assigns may already have changed. */
+function allowForEarlierTurns(run: Run, node: Loop | ForEach, scope: Scope): void {
+  let later = NEVER;
+  for (const name of namesAssignedIn(node)) {
+    const cell = scope.find(name);
+    const atom = onlyAtom(run, cell?.value);
+    if (!cell || atom?.kind !== "literal") continue;
+    const type = typeOf(atom);
+    if (type === "number" || type === "string") {
+      writeCell(run, cell, opaque(type, atom.origin, type === "number" ? Trait.counter : 0), cell.source);
+      continue;
+    }
+    later ||= freshCondition();
+    writeCell(run, cell, either(later, opaque(type, atom.origin), atom), cell.source);
+  }
+}
+
+function namesAssignedIn(node: Loop | ForEach): string[] {
+  let names = assignedNames.get(node);
+  if (!names) {
+    const found = new Set<string>();
+    walk(node, (inner) => {
+      if (inner.kind === "assign" && inner.target.kind === "name") found.add(inner.target.name);
+      return inner.kind !== "function";
+    });
+    assignedNames.set(node, (names = [...found]));
+  }
+  return names;
+}

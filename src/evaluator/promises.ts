@@ -1,0 +1,40 @@
+import type { Span } from "../model/span.ts";
+import { NEVER, ALWAYS, and, not, or, type Condition } from "./conditions.ts";
+import { mayHaveFailed } from "./exceptions.ts";
+import type { Run } from "./run.ts";
+import type { PromiseAtom, Term } from "./terms.ts";
+import { distribute, union, within } from "./unions.ts";
+
+/** A promise of a value. A value that is itself a promise is adopted. */
+export function promiseOf(
+  value: Term,
+  origin: Span,
+  rejected: Condition = NEVER,
+  sound: Condition = NEVER,
+): PromiseAtom {
+  const options = value.kind === "union" ? value.options : [{ when: ALWAYS, atom: value }];
+  if (!options.some(({ atom }) => atom.kind === "promise")) return { kind: "promise", origin, value, rejected, sound };
+  for (const { when, atom } of options) if (atom.kind === "promise") rejected = or(rejected, and(when, atom.rejected));
+  const settled = union(
+    options.map(({ when, atom }) => ({ when, value: atom.kind === "promise" ? atom.value : atom })),
+  );
+  return { kind: "promise", origin, value: settled, rejected, sound };
+}
+
+export function awaitValue(run: Run, term: Term): Term {
+  return distribute(run, term, (atom) => {
+    if (atom.kind === "opaque") run.waits++;
+    if (atom.kind !== "promise") return atom;
+    if (atom.rejected !== NEVER) within(run, atom.rejected, () => run.raise());
+    if (atom.sound !== ALWAYS) {
+      run.risks++;
+      mayHaveFailed(run, atom.sound);
+    }
+    return atom.value;
+  });
+}
+
+/** The paths on which a promise may be rejected, for a reason seen or not. */
+export function rejectionOf({ rejected, sound }: PromiseAtom, unseen: Condition): Condition {
+  return or(rejected, and(unseen, not(sound)));
+}

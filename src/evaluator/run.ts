@@ -1,0 +1,131 @@
+import type { Note, Span } from "../model/span.ts";
+import { ALWAYS, NEVER, conditionWork, or, resetConditions, type Condition } from "./conditions.ts";
+import type { Meaning } from "./facts.ts";
+import type { Frame } from "./frame.ts";
+import type { FunctionNode, Unit } from "./ir.ts";
+import type { Module, Scope } from "./scope.ts";
+import { Serving } from "./serving/serving.ts";
+import type { History } from "./summaries.ts";
+import type { Task } from "./tasks.ts";
+import type { Atom, Behaviour, ClassAtom, Invocation, ObjectAtom, Opaque, Term } from "./terms.ts";
+
+/** What a front end supplies: its language's built-ins, libraries and way of finding modules. */
+export interface Host {
+  /** The file that a specifier names; undefined for a package outside the project. */
+  resolve(specifier: string, from: string): string | undefined;
+  /** Undefined when the file cannot be used. */
+  unit(file: string): Unit | undefined;
+  /** The version of a dependency, as seen from a file. */
+  versionOf(dependency: string, from: string): string | undefined;
+  /** The project's source files in a folder, at any depth. */
+  sourceFilesUnder(folder: string): string[];
+  /** The namespace of a module, which is run if it has not been. */
+  import(run: Run, specifier: string, at: Span): Term;
+  /** The value of a name that no scope declares. */
+  global(run: Run, name: string, at: Span): Term;
+  /** A built-in method, found by the kind of its receiver. */
+  method(receiver: Atom, name: string): Behaviour | undefined;
+  /** A call to a function of which nothing is known. */
+  callUnknown(run: Run, callee: Opaque, call: Invocation): Term;
+  /** Tells a framework of a class that builds on one of its own, or carries its decorators. */
+  classDefined(run: Run, defined: ClassAtom, scope: Scope): void;
+  /** The value that stands for a library's type, such as the output of a schema; undefined to leave `value` as it is. */
+  libraryType(run: Run, value: Opaque, type: Opaque, args: readonly (Term | undefined)[]): Term | undefined;
+}
+
+/** Where an exception goes. */
+export interface Catcher {
+  thrown: Condition;
+  /** The frame of a `try`, whose calls may also fail in ways that the source does not show. */
+  readonly frame?: Frame;
+  /** The paths on which such a failure has been allowed for. */
+  covered: Condition;
+  splits: number;
+}
+
+/** One execution of a program from one entry point, over all of its paths at once. */
+export class Run {
+  /** The condition under which the code being evaluated is reached. */
+  path: Condition = ALWAYS;
+  /** The paths on which the process has ended. */
+  exited: Condition = NEVER;
+  /** 0 while the entry point runs; each later callback and tool call has its own number. */
+  task = 0;
+  tasksStarted = 0;
+  /** The fresh condition that the current tool call began with. */
+  taskBegan: Condition = NEVER;
+  /** True during a tool call, whose returns are traced. */
+  tracing = false;
+  frame: Frame;
+  catcher: Catcher = { thrown: NEVER, covered: NEVER, splits: 0 };
+
+  steps = 0;
+  /** The cost past which the current task makes no more calls. */
+  deadline = Infinity;
+  /** Count the throws and exits, and the calls that may fail unseen, so that code can tell whether it met any. */
+  departures = 0;
+  risks = 0;
+  /** Counts the waits for something outside the program. */
+  waits = 0;
+
+  readonly queue: Task[] = [];
+  readonly modules = new Map<string, Module[]>();
+  readonly packages = new Map<string, Opaque>();
+  readonly classes: ClassAtom[] = [];
+  readonly histories = new Map<FunctionNode, History>();
+  readonly meanings = new Map<Condition, Meaning>();
+  /** The assignments that ran before any tool call. */
+  readonly startupAssignments = new Set<Span>();
+  readonly gaps: Note[] = [];
+  readonly serving = new Serving();
+  /** The request that the next parse of JSON gives, while a hand-written server is asked something. */
+  message?: Term;
+  /** Told of each object literal once it is built. */
+  onObject?: (object: ObjectAtom) => void;
+  /** Told of each comparison of an opaque value with a string. */
+  onComparison?: (subject: Opaque, label: string) => void;
+
+  readonly host: Host;
+  readonly entry: string;
+
+  constructor(host: Host, entry: string) {
+    resetConditions();
+    this.host = host;
+    this.entry = entry;
+    this.frame = {
+      site: { file: entry, start: 0, end: 0 },
+      depth: 0,
+      entered: ALWAYS,
+      returns: [],
+      calls: [],
+      jumps: [],
+    };
+  }
+
+  /** Work done so far, in units of about one expression. */
+  get cost(): number {
+    return this.steps + (conditionWork() >> 2);
+  }
+
+  /** Ends the current path with an exception. */
+  raise(): void {
+    this.catcher.thrown = or(this.catcher.thrown, this.path);
+    this.#depart();
+  }
+
+  /** Ends the process on the current path. */
+  exit(): void {
+    this.exited = or(this.exited, this.path);
+    this.#depart();
+  }
+
+  /** Ends the current path in a wait that never returns. */
+  hang(): void {
+    this.#depart();
+  }
+
+  #depart(): void {
+    this.path = NEVER;
+    this.departures++;
+  }
+}

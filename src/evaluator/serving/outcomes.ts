@@ -1,0 +1,102 @@
+import type { Condition as Test, Exit, Outcome } from "../../model/server.ts";
+import { and, compatible, type Condition } from "../conditions.ts";
+import type { Departure, Frame, Step } from "../frame.ts";
+import { spanOf, type Expression } from "../ir.ts";
+import type { Run } from "../run.ts";
+import type { Atom, Term } from "../terms.ts";
+import { optionsOf, sameAtom } from "../unions.ts";
+import { inputHintFor } from "./input-hints.ts";
+import { quote } from "./places.ts";
+import { shapeOf } from "./snapshot.ts";
+
+const MOST_ROUTES = 24;
+
+/** The returns that a value took, innermost first, and the paths on which it took them. */
+interface Route {
+  readonly when: Condition;
+  readonly stops: readonly { readonly frame: Frame; readonly departure: Departure }[];
+}
+
+/** Describes each way in which a request can end, given the frame that made it and its result. */
+export function outcomesOf(run: Run, request: Frame, result: Term): Outcome[] {
+  if (!run.path) return [];
+  return optionsOf(run, result).flatMap(({ when: option, atom }) => {
+    const when = and(run.path, option);
+    const routes = routesThrough(request.calls, atom, when);
+    return (routes.length > 0 ? routes : [{ when, stops: [] }]).map((route): Outcome => {
+      const [first] = route.stops;
+      // A function with no result has one undefined for all its ways out.
+      const own = first && first.departure.kind !== "value" ? first.departure.value : atom;
+      return {
+        shape: shapeOf(run, own.kind === "union" ? atom : own, route.when),
+        exits: route.stops.map(({ frame, departure }, index) =>
+          exitOf(run, frame, departure, index === route.stops.length - 1),
+        ),
+        conditions: testsOf(run, first?.departure.trail),
+        inputHint: inputHintFor(run, route.when),
+      };
+    });
+  });
+}
+
+function routesThrough(frames: readonly Frame[], atom: Atom, when: Condition): Route[] {
+  const routes: Route[] = [];
+  for (const frame of frames) {
+    const [first] = frame.returns;
+    const resultless = !frame.callee?.origin.returnsValues && first?.value === atom;
+    for (const departure of frame.returns) {
+      if (routes.length >= MOST_ROUTES) return routes;
+      if (!(resultless || gives(departure.value, atom)) || !compatible(when, departure.when)) continue;
+      const here = and(when, departure.when);
+      const inner = departure.kind === "value" ? routesThrough(frame.calls, atom, here) : [];
+      const stop = { frame, departure };
+      if (inner.length === 0) routes.push({ when: here, stops: [stop] });
+      for (const route of inner) routes.push({ when: route.when, stops: [...route.stops, stop] });
+    }
+  }
+  return routes;
+}
+
+function gives(term: Term, atom: Atom): boolean {
+  if (term.kind === "union") return term.options.some((option) => gives(option.atom, atom));
+  return term.kind === "promise" ? gives(term.value, atom) : sameAtom(term, atom);
+}
+
+function exitOf(run: Run, frame: Frame, { kind, at, expression, value, trail }: Departure, last: boolean): Exit {
+  const { origin } = frame.callee!;
+  let caught = trail;
+  while (caught && caught.kind !== "catch") caught = caught.previous;
+  const caughtAt = caught?.at ?? (frame.call?.caught ? origin : undefined);
+  return {
+    kind,
+    at: spanOf(at),
+    expression: expression && spanOf(expression),
+    promised:
+      value.kind === "union" ? value.options.some(({ atom }) => atom.kind === "promise") : value.kind === "promise",
+    function: spanOf(origin),
+    functionName: origin.name,
+    functionReturnsValues: origin.returnsValues,
+    shared: !last && run.histories.get(origin)!.inspected,
+    caughtAt: caughtAt && spanOf(caughtAt),
+  };
+}
+
+function testsOf(run: Run, trail: Step | undefined): Test[] {
+  const tests: Test[] = [];
+  for (let step = trail; step && tests.length < 8; step = step.previous) {
+    tests.unshift({ at: spanOf(step.at), text: wordsFor(run, step) });
+  }
+  return tests;
+}
+
+function wordsFor(run: Run, { kind, at }: Step): string {
+  if (kind === "catch") return "the `try` block throws";
+  if (kind === "loop-end") return "the loop ends without returning";
+  if (kind === "no-case") return `no case matches ${quote(run, at)}`;
+  if (kind === "case") return `the case is ${quote(run, at)}`;
+  let test = at as Expression;
+  let holds = kind === "true";
+  for (; test.kind === "unary" && test.operator === "!"; test = test.operand) holds = !holds;
+  const plain = test.kind === "name" || test.kind === "member" || test.kind === "chain";
+  return `${quote(run, test)} is ${plain ? (holds ? "truthy" : "falsy") : String(holds)}`;
+}

@@ -1,0 +1,83 @@
+import type { Write } from "../../model/server.ts";
+import type { Note } from "../../model/span.ts";
+import { NEVER, and, implies, not, variablesOf, type Condition } from "../conditions.ts";
+import type { Meaning } from "../facts.ts";
+import type { Frame } from "../frame.ts";
+import { spanOf } from "../ir.ts";
+import type { Run } from "../run.ts";
+import { Trait, type Opaque } from "../terms.ts";
+import { inputHintFor } from "./input-hints.ts";
+import { quote } from "./places.ts";
+import type { WriteRecord } from "./serving.ts";
+
+const TRANSPORT_NAME =
+  /stdio|transport|(is|use|enable)_?(http|sse|mcp|cli)(?![a-z])|(http|sse|mcp|cli|server)_?(mode|enabled)/i;
+const TRANSPORT_VALUE = /^-{0,2}(stdio|sse|(streamable-?)?http(-?stream)?|help|version)$|^-h$/i;
+const LONGEST_CHAIN = 12;
+
+/** The writes that one execution can contain together with a connection to stdio. */
+export function reachableWrites(run: Run): Write[] {
+  const { stdio, writes } = run.serving;
+  if (stdio === NEVER) return [];
+  const decisive = variablesOf(stdio);
+  return [...writes.values()].flatMap((records) => {
+    let doubted: Write | undefined;
+    for (const record of records) {
+      const when = and(record.when, stdio);
+      if (when === NEVER) continue;
+      const write = describe(run, record, when, record.frame.doubt ?? unresolvedGuard(run, when, decisive));
+      if (!write.doubt) return [write];
+      doubted ??= write;
+    }
+    return doubted ? [doubted] : [];
+  });
+}
+
+function describe(run: Run, { at, sink, frame, tool }: WriteRecord, when: Condition, doubt: string | undefined): Write {
+  return { at: spanOf(at), sink, chain: chainTo(run, frame), doubt, tool, inputHint: inputHintFor(run, when) };
+}
+
+/** A test that speaks of the transport, but that the analysis could not tie to the choice of it. */
+function unresolvedGuard(run: Run, when: Condition, decisive: ReadonlySet<Condition>): string | undefined {
+  for (const variable of variablesOf(when)) {
+    const meaning = decisive.has(variable) ? undefined : run.meanings.get(variable);
+    if (!meaning || !mentionsTransport(meaning)) continue;
+    if (!implies(when, variable) && !implies(when, not(variable))) continue;
+    const { origin, key } = meaning.subject;
+    return `it depends on ${origin ? quote(run, origin) : `\`${key}\``}, which may rule out stdio`;
+  }
+  return undefined;
+}
+
+function mentionsTransport({ subject, test }: Meaning): boolean {
+  if (subject.traits & Trait.input) return false;
+  const values = [test, ...(subject.call?.args.map(({ value }) => value.kind === "literal" && value.value) ?? [])];
+  if (values.some((value) => typeof value === "string" && TRANSPORT_VALUE.test(value)) && !isAddress(subject))
+    return true;
+  const name = subject.call ? subject.parent?.key : subject.key;
+  return TRANSPORT_NAME.test(name ?? "") || (name === "help" && subject.parent !== undefined);
+}
+
+/** `url.startsWith("http")` is no test of the transport. */
+function isAddress(subject: Opaque): boolean {
+  return subject.call !== undefined && !(subject.traits & Trait.setting && subject.parent?.key !== "startsWith");
+}
+
+function chainTo(run: Run, last: Frame): Note[] {
+  const notes: Note[] = [];
+  for (let frame = last; frame.parent; frame = frame.parent) {
+    const { site, callee, imports } = frame;
+    const previous = notes[0]?.at;
+    if (site.end === 0 || (previous?.file === site.file && previous.start === site.start)) continue;
+    const name = callee?.origin.name;
+    const message = imports
+      ? "imports the module"
+      : callee
+        ? `calls ${name ? `\`${name}\`` : "the function"}`
+        : "hands over the callback";
+    notes.unshift({ at: spanOf(site), message });
+  }
+  if (notes[0]?.at.file !== run.entry)
+    notes.unshift({ at: { file: run.entry, start: 0, end: 0 }, message: "the entry point" });
+  return notes.length > LONGEST_CHAIN ? [...notes.slice(0, 4), ...notes.slice(4 - LONGEST_CHAIN)] : notes;
+}

@@ -1,0 +1,149 @@
+import { holdsCode } from "./collections.ts";
+import { ALWAYS, NEVER, compatible, type Condition } from "./conditions.ts";
+import { applyResultType } from "./declared-types.ts";
+import type { Frame } from "./frame.ts";
+import { promiseOf } from "./promises.ts";
+import type { Run } from "./run.ts";
+import { opaque, typeOf, type Closure, type Invocation, type Term } from "./terms.ts";
+import { anyOf } from "./unions.ts";
+
+/** A call that costs no more than this is always run again, with its own arguments. */
+const CHEAP = 150;
+/** What one function may cost, over all its calls with plain data, before further ones are unknown. */
+const ALLOWANCE = { startup: 200_000, toolCall: 6_000 };
+const DEEPEST_CALL = 48;
+const MOST_REENTRIES = 2;
+
+/** The calls made to one function. It keeps the evaluator's work near the size of the program. */
+export interface History {
+  lastCost: number;
+  totalCost: number;
+  /** Whether the totals are those of tool calls, which start afresh. */
+  tracing: boolean;
+  /** Some call by name looks at the result. */
+  inspected: boolean;
+  active: number;
+  readonly summaries: Map<string, Summary>;
+}
+
+interface Summary {
+  readonly frame: Frame;
+  readonly entry: Condition;
+  readonly result: Term;
+  readonly returns: boolean;
+}
+
+/** The result of a call that need not, or must not, be run. */
+export function recall(run: Run, callee: Closure, call: Invocation): Term | undefined {
+  const history = historyOf(run, callee);
+  if (call.direct && !call.tail && (!call.self || callee.home)) history.inspected = true;
+  const known = knownResult(run, history, callee, call);
+  if (known) run.risks++;
+  else history.active++;
+  return known;
+}
+
+export function remember(run: Run, frame: Frame, entry: Condition, result: Term, cost: number): void {
+  const history = historyOf(run, frame.callee!);
+  history.active--;
+  history.lastCost = cost;
+  if (cost <= CHEAP) return;
+  history.totalCost += cost;
+  const summary = { frame, entry, result, returns: run.path !== NEVER };
+  history.summaries.set(signature(run, frame.callee!, frame.call!), summary);
+}
+
+export function unknownResult(run: Run, callee: Closure, call: Invocation): Term {
+  // The call may have filled in the objects that it was given.
+  for (const { value } of call.args) {
+    if ((value.kind === "object" || value.kind === "array") && value.task === run.task) value.open = true;
+  }
+  const { returnType, async, name } = callee.origin;
+  const unknown = opaque(undefined, call.site);
+  unknown.key = name;
+  const value = returnType ? applyResultType(run, unknown, returnType, callee.scope) : unknown;
+  return async ? promiseOf(value, call.site) : value;
+}
+
+function knownResult(run: Run, history: History, callee: Closure, call: Invocation): Term | undefined {
+  if (run.cost > run.deadline || run.frame.depth > DEEPEST_CALL) return unknownResult(run, callee, call);
+  if (history.active === 0 && history.lastCost <= CHEAP) return undefined;
+  const followsCode = carriesCode(run, callee, call);
+  if (history.active > (followsCode ? MOST_REENTRIES : 0)) return unknownResult(run, callee, call);
+
+  const summary = history.summaries.get(signature(run, callee, call));
+  // Before any tool call, a run on another branch says nothing of this one: that may be the one that serves stdio.
+  if (summary && (run.tracing || (compatible(summary.entry, run.path) && !followsCode))) return replay(run, summary);
+  const allowance = run.tracing ? ALLOWANCE.toolCall : ALLOWANCE.startup;
+  return followsCode || history.totalCost < allowance ? undefined : unknownResult(run, callee, call);
+}
+
+function carriesCode(run: Run, callee: Closure, call: Invocation): boolean {
+  if (call.args.some(({ value }) => holdsCode(value))) return true;
+  // A closure made by a wrapper, or a method of a tool's own object, carries what it was made with.
+  const maker = callee.scope.outermost;
+  if (maker.parent && !callee.home)
+    for (const cell of maker.cells.values()) if (cell.parameterOf && holdsCode(cell.value, 1)) return true;
+  return run.frame.depth <= 2 && run.tracing;
+}
+
+function replay(run: Run, { frame, result, returns }: Summary): Term {
+  if (run.tracing) run.frame.calls.push(frame);
+  if (!returns) run.raise();
+  return withoutOldConditions(result);
+}
+
+/** The conditions of an earlier call speak of that call's arguments and path. */
+function withoutOldConditions(result: Term): Term {
+  if (result.kind === "union") return anyOf(result.options.map(({ atom }) => withoutOldConditions(atom)));
+  if (result.kind === "opaque" && !result.library && !result.module) {
+    const fresh = opaque(result.type, result.origin, result.traits);
+    return Object.assign(fresh, { parts: result.parts, key: result.key, className: result.className });
+  }
+  if (result.kind !== "promise") return result;
+  return promiseOf(withoutOldConditions(result.value), result.origin, result.rejected === ALWAYS ? ALWAYS : NEVER);
+}
+
+function historyOf(run: Run, { origin }: Closure): History {
+  let history = run.histories.get(origin);
+  if (!history) {
+    history = { lastCost: 0, totalCost: 0, tracing: run.tracing, inspected: false, active: 0, summaries: new Map() };
+    run.histories.set(origin, history);
+  } else if (history.tracing !== run.tracing) {
+    history.tracing = run.tracing;
+    history.totalCost = 0;
+    history.summaries.clear();
+  }
+  return history;
+}
+
+function signature(run: Run, callee: Closure, call: Invocation): string {
+  let text = `${callee.id} ${call.self ? outline(run, call.self, 0) : ""}`;
+  for (const { value } of call.args) text += `,${outline(run, value, 2)}`;
+  return text;
+}
+
+/** What matters about an argument for telling one call from another. */
+function outline(run: Run, term: Term, depth: number): string {
+  switch (term.kind) {
+    case "literal":
+      return typeof term.value === "string" ? `"${term.value}` : String(term.value);
+    case "opaque":
+      return term.watch || term.library || !run.tracing ? `#${term.id}` : (term.type ?? "?");
+    case "union":
+      return term.options.map(({ atom }) => outline(run, atom, depth)).join("|");
+    case "promise":
+      return "promise";
+    case "array":
+      return run.tracing && term.task === run.task && !holdsCode(term) ? "array" : `#${term.id}`;
+    case "object": {
+      if (!run.tracing || term.task !== run.task || term.instanceOf) return `#${term.id}`;
+      if (depth === 0) return typeOf(term)!;
+      let text = "{";
+      for (const [key, { value }] of term.fields) text += `${key}:${outline(run, value, depth - 1)};`;
+      return text;
+    }
+    default:
+      return `#${term.id}`;
+  }
+}

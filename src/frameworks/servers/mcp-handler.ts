@@ -1,0 +1,22 @@
+import { argument } from "../../evaluator/behaviours.ts";
+import { callWith } from "../../evaluator/calls.ts";
+import { opaque, type Behaviour } from "../../evaluator/terms.ts";
+import { atLeast } from "../../model/version.ts";
+import type { Framework } from "../framework.ts";
+import { serve } from "../registration.ts";
+import { SDK_1, SDK_2, highLevel } from "./sdk.ts";
+
+/** It builds the SDK's server itself and hands it to a callback. */
+const createMcpHandler: Behaviour = (run, call) => {
+  const modern =
+    call.callee?.module === "mcp-handler" && atLeast(run.host.versionOf("mcp-handler", call.site.file), "2");
+  const server = highLevel(run, { site: call.site, args: [] }, modern ? SDK_2 : SDK_1);
+  serve(run, undefined, "http", call.site, "createMcpHandler");
+  callWith(run, argument(call, 0), call.site, server);
+  return opaque("function", call.site);
+};
+
+export const mcpHandler: Framework = {
+  packages: ["mcp-handler", "@vercel/mcp-adapter"],
+  library: { createMcpHandler },
+};

@@ -1,0 +1,66 @@
+import { argument } from "../../evaluator/behaviours.ts";
+import { standInInstance } from "../../evaluator/classes.ts";
+import { itemsOf } from "../../evaluator/collections.ts";
+import { ALWAYS } from "../../evaluator/conditions.ts";
+import { evaluate } from "../../evaluator/expressions.ts";
+import { described, literal, opaque, type Behaviour } from "../../evaluator/terms.ts";
+import { distribute, onlyAtom, within } from "../../evaluator/unions.ts";
+import type { Framework } from "../framework.ts";
+import { isUnset, option } from "../options.ts";
+import { currentServer, newServer, registerTool, serve } from "../registration.ts";
+
+const PACKAGE = "@rekog/mcp-nest";
+const contract = { data: true, string: true, number: true };
+
+const stdio: Behaviour = (run, call) => (
+  serve(run, undefined, "stdio", call.site, "StdioTransport"),
+  opaque("object", call.site)
+);
+const http: Behaviour = (run, call) => (
+  serve(run, undefined, "http", call.site, "StreamableHttpTransport"),
+  opaque("object", call.site)
+);
+
+/** Version 1 names its transports with an enum. */
+const forRoot: Behaviour = (run, call) => {
+  newServer(run, call, PACKAGE);
+  const { value } = option(run, argument(call, 0), "transport");
+  for (const item of value.kind === "array" ? itemsOf(run, value, call.site).items : [{ when: ALWAYS, value }]) {
+    within(run, item.when, () =>
+      distribute(run, item.value, (atom) => (atom.kind === "opaque" && atom.key === "STDIO" ? stdio : http)(run, call)),
+    );
+  }
+  return opaque("object", call.site);
+};
+
+export const mcpNest: Framework = {
+  packages: [PACKAGE],
+  library: {
+    McpModule: { forRoot },
+    McpStrategy: (run, call) => (newServer(run, call, PACKAGE), described({}, call.site)),
+    StdioTransport: stdio,
+    StreamableHttpTransport: http,
+  },
+  serverMark: /\bMcpModule\.forRoot\(|\bnew McpStrategy\(/,
+  toolMark: /@Tool\(/,
+  classDefined(run, defined, scope) {
+    for (const { key, decorators } of defined.origin.members) {
+      for (const node of decorators) {
+        const made = onlyAtom(run, evaluate(run, node, scope));
+        const handler = typeof key === "string" ? defined.methods.get(key)?.value : undefined;
+        if (made?.kind !== "opaque" || made.module !== PACKAGE || made.parent?.key !== "Tool" || !made.call || !handler)
+          continue;
+        const config = argument(made.call, 0);
+        const name = option(run, config, "name");
+        registerTool(run, currentServer(run, defined.origin, PACKAGE), node, {
+          name: isUnset(name) ? { value: literal(key as string, node) } : name,
+          handler,
+          self: defined.instance ?? standInInstance(run, defined, node),
+          input: option(run, config, "parameters"),
+          output: option(run, config, "outputSchema"),
+          contract,
+        });
+      }
+    }
+  },
+};

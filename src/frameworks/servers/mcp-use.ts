@@ -1,0 +1,28 @@
+import { argument, each, nothing, promising } from "../../evaluator/behaviours.ts";
+import { described, type Behaviour, type Opaque } from "../../evaluator/terms.ts";
+import type { Framework } from "../framework.ts";
+import { newServer, otherHandlers, registerDefinition, serve, textResult } from "../registration.ts";
+
+const MCPServer: Behaviour = (run, construction) => {
+  const server = newServer(run, construction, "mcp-use");
+  const object: Opaque = described(
+    {
+      tool(_run, call) {
+        registerDefinition(run, server, call.site, argument(call, 0), {
+          input: ["inputSchema", "schema"],
+          handler: call.args[1]?.value ?? "cb",
+        });
+        return object;
+      },
+      ...each("resource resourceTemplate prompt", otherHandlers),
+      listen: promising((_run, call) => (serve(run, server, "http", call.site, "listen"), nothing(run, call))),
+    },
+    construction.site,
+  );
+  return object;
+};
+
+export const mcpUse: Framework = {
+  packages: ["mcp-use"],
+  library: { MCPServer, createMCPServer: MCPServer, text: textResult },
+};

@@ -1,0 +1,41 @@
+import { ALWAYS, NEVER, and, not, or, type Condition } from "../../evaluator/conditions.ts";
+import { spanOf } from "../../evaluator/ir.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { opaque, type Behaviour, type Library, type Term } from "../../evaluator/terms.ts";
+import { atomsOf, where, within } from "../../evaluator/unions.ts";
+import { option, switchedOn, unset } from "../options.ts";
+import { isStdoutWhere } from "./streams.ts";
+
+function inherits(stdio: Term): Condition {
+  return where(stdio, (atom) => {
+    if (atom.kind !== "array") return atom.kind === "literal" && atom.value === "inherit";
+    const second = atom.items[1]?.value;
+    return second && !atom.open ? or(isStdoutWhere(second), inherits(second)) : NEVER;
+  });
+}
+
+function starting(api: string): Behaviour {
+  return (run: Run, call) => {
+    const options = call.args
+      .slice(1)
+      .findLast(({ value }) => atomsOf(run, value).some(({ kind }) => kind === "object" || kind === "opaque"))?.value;
+    const [stdio, stdout] = [option(run, options, "stdio"), option(run, options, "stdout")];
+    const byDefault = api === "fork" ? and(unset(stdio), not(switchedOn(run, option(run, options, "silent")))) : NEVER;
+    const chosen = unset(stdout) === ALWAYS ? stdio : stdout;
+    const reference = chosen.source && spanOf(chosen.source.node);
+    within(run, or(byDefault, inherits(chosen.value)), () =>
+      run.serving.write(run, call.site, { kind: "child", api, reference }),
+    );
+    return run.host.callUnknown(run, Object.assign(opaque(), { module: call.callee?.module, key: api }), call);
+  };
+}
+
+function starters(names: string): Record<string, Behaviour> {
+  return Object.fromEntries(names.split(" ").map((api) => [api, starting(api)]));
+}
+
+export const CHILD_LIBRARIES: Readonly<Record<string, Library>> = {
+  child_process: starters("spawn spawnSync execSync execFileSync fork"),
+  "cross-spawn": { "()": starting("spawn"), spawn: starting("spawn"), sync: starting("spawnSync") },
+  execa: { "()": starting("execa"), ...starters("execa execaSync execaCommand execaCommandSync execaNode") },
+};

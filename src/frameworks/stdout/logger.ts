@@ -1,0 +1,87 @@
+import { each, nothing } from "../../evaluator/behaviours.ts";
+import { and, type Condition } from "../../evaluator/conditions.ts";
+import { spanOf } from "../../evaluator/ir.ts";
+import type { Run } from "../../evaluator/run.ts";
+import {
+  described,
+  isNullish,
+  type Behaviour,
+  type Invocation,
+  type Library,
+  type Opaque,
+  type Slot,
+  type Term,
+} from "../../evaluator/terms.ts";
+import { onlyAtom, where, within } from "../../evaluator/unions.ts";
+
+/** From the quietest setting to the most talkative; the libraries agree on the order of the names that they share. */
+const LEVELS = [
+  "silent",
+  "off",
+  "fatal",
+  "error",
+  "warn",
+  "log",
+  "success",
+  "info",
+  "http",
+  "verbose",
+  "debug",
+  "silly",
+  "trace",
+];
+
+/** The paths on which a logger that is set to `threshold` prints a message of some level. */
+export function levelEnabled(level: string, threshold: Term, byDefault = "info"): Condition {
+  return where(threshold, (atom) => {
+    const name = isNullish(atom) ? byDefault : atom.kind === "literal" ? String(atom.value).toLowerCase() : "";
+    return !LEVELS.includes(name) || LEVELS.indexOf(level) <= LEVELS.indexOf(name);
+  });
+}
+
+/** Records a logger's output at the place where the logger is made, which is where it can be redirected. */
+export function noteLoggerWrite(
+  run: Run,
+  when: Condition,
+  library: string,
+  made: Invocation,
+  options: Slot | undefined = made.args[0],
+): void {
+  const written = onlyAtom(run, options?.value);
+  const reference = written?.kind === "object" ? spanOf(written.origin) : undefined;
+  within(run, when, () => run.serving.write(run, made.site, { kind: "logger", library, reference }));
+}
+
+/** The methods of a logger, one for each level. */
+export function levelMethods(
+  levels: string,
+  log: (run: Run, level: string, call: Invocation) => void,
+): Record<string, Behaviour> {
+  return Object.fromEntries(
+    levels
+      .split(" ")
+      .map((level): [string, Behaviour] => [level, (run, call) => (log(run, level, call), nothing(run, call))]),
+  );
+}
+
+/** A logger whose destination is settled when it is made, and whose children share it. */
+export function simpleLogger(
+  made: Invocation,
+  library: string,
+  levels: string,
+  toStdout: (level: string, self: Opaque) => Condition,
+  extra: Record<string, Library> = {},
+): Opaque {
+  const logger: Opaque = described(
+    {
+      ...levelMethods(levels, (run, level) =>
+        noteLoggerWrite(run, and(run.path, toStdout(level, logger)), library, made),
+      ),
+      ...each("child withTag scope getSubLogger", (() => logger) satisfies Behaviour),
+      ...extra,
+    },
+    made.site,
+  );
+  logger.module = library;
+  return logger;
+}

@@ -1,0 +1,126 @@
+import { argument, each } from "../../evaluator/behaviours.ts";
+import { NEVER, or, type Condition } from "../../evaluator/conditions.ts";
+import { spanOf } from "../../evaluator/ir.ts";
+import { opaqueCell, readMember } from "../../evaluator/members.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { defer } from "../../evaluator/tasks.ts";
+import { Trait, UNDEFINED, described, opaque } from "../../evaluator/terms.ts";
+import type { Atom, Behaviour, Invocation, Library, Opaque, Term } from "../../evaluator/terms.ts";
+import { atomsOf, distribute, where, within } from "../../evaluator/unions.ts";
+
+const write: Behaviour = (run, call) => {
+  const stream = call.self?.kind === "opaque" && isStdout(call.self) ? call.self : call.callee?.parent;
+  // The `write` that was saved before a filter replaced it is how the filter lets frames through.
+  if (!isProtocol(run, call)) {
+    within(run, stdoutUnfiltered(run), () =>
+      run.serving.write(run, call.site, { kind: "stream", reference: spanOf(stream?.origin ?? call.site) }),
+    );
+  }
+  return opaque("boolean", call.site);
+};
+
+const STDOUT: Library = { write };
+
+export function isStdout(atom: Atom): boolean {
+  return atom.kind === "opaque" && atom.library === STDOUT;
+}
+
+/** A library's own handle on descriptor 1. */
+export function stdoutHandle(call: Invocation): Opaque {
+  return described(STDOUT, call.site);
+}
+
+/** The paths on which a stream or descriptor is stdout. */
+export function isStdoutWhere(term: Term): Condition {
+  return where(term, (atom) => isStdout(atom) || (atom.kind === "literal" && atom.value === 1));
+}
+
+/** The paths on which `process.stdout.write` has not been replaced. */
+export function stdoutUnfiltered(run: Run): Condition {
+  const at = run.frame.site;
+  const stream = readMember(run, run.host.global(run, "process", at), "stdout", at);
+  return where(readMember(run, stream, "write", at), (atom) => atom.kind === "opaque" && atom.library === write);
+}
+
+/** Whether a write sends a JSON-RPC frame on purpose, or nothing at all. */
+export function isProtocol(run: Run, call: Invocation, index = 0): boolean {
+  const speaksRpc = (): boolean => {
+    for (let frame = run.frame, depth = 0; frame.parent && depth < 2; frame = frame.parent, depth++) {
+      if (/jsonrpc/i.test(run.host.unit(frame.site.file)?.text ?? "")) return true;
+    }
+    return /jsonrpc/i.test(run.host.unit(call.site.file)?.text ?? "");
+  };
+  return atomsOf(run, call.args[index]?.value).some((text) => {
+    if (text.kind === "literal")
+      return (
+        typeof text.value === "string" &&
+        (text.value.includes('"jsonrpc"') || (text.value === "" && call.callee?.key === "write"))
+      );
+    if (text.kind !== "opaque") return false;
+    if (/^Content-Length:|"jsonrpc"/.test(text.prefix ?? "") || text.parent?.key === "serializeMessage") return true;
+    if (text.prefix) return false;
+    return atomsOf(run, text.serialises).some((data) =>
+      data.kind === "object" && !data.open ? data.fields.has("jsonrpc") : speaksRpc(),
+    );
+  });
+}
+
+/** `fs.writeSync(1, ...)` and its kin. */
+export const descriptorWrite: Behaviour = (run, call) => {
+  run.risks++;
+  const target = argument(call, 0);
+  const toStdout = where(
+    target,
+    (atom) => atom.kind === "literal" && (atom.value === 1 || atom.value === "/dev/stdout"),
+  );
+  if (toStdout !== NEVER && !isProtocol(run, call, 1)) {
+    const reference = spanOf(call.args[0]?.source?.node ?? call.site);
+    within(run, toStdout, () => run.serving.write(run, call.site, { kind: "descriptor", reference }));
+  }
+  return opaque();
+};
+
+/** `child.stdout.pipe(process.stdout)`. A proxy that forwards another server's frames has no server of its own. */
+export function notePipe(run: Run, call: Invocation): void {
+  distribute(run, argument(call, 0), (stream) => {
+    if (isStdout(stream))
+      run.serving.write(run, call.site, { kind: "stream", reference: spanOf(stream.origin ?? call.site) });
+    return stream;
+  });
+}
+
+const listen: Behaviour = (run, call) => {
+  noteStdinRead(run, call);
+  defer(run, argument(call, 1), call.site);
+  return call.self ?? opaque();
+};
+
+/** A hand-written server serves stdio from the moment that it reads stdin. */
+export function noteStdinRead(run: Run, { args }: Invocation): void {
+  const event = args[0]?.value;
+  if (event?.kind !== "literal" || event.value === "data" || event.value === "readable")
+    run.serving.stdinRead = or(run.serving.stdinRead, run.path);
+}
+
+export function processLibrary(run: Run, process: Opaque): Library {
+  const exit: Behaviour = () => (run.exit(), opaque());
+  const nextTick: Behaviour = (_run, call) => (defer(run, argument(call, 0), call.site), UNDEFINED);
+  process.library = {
+    ...each("exit abort", exit),
+    nextTick,
+    stdout: STDOUT,
+    stderr: {},
+    stdin: each("on once addListener", listen),
+  };
+  const member = (holder: Opaque, key: string): Opaque => opaqueCell(run, holder, key).value as Opaque;
+  for (const name of ["stdin", "stdout"]) {
+    // A client gives the server pipes.
+    opaqueCell(run, member(process, name), "isTTY").value = UNDEFINED;
+  }
+  Object.assign(member(process, "stdout"), { tracksReads: true });
+  opaqueCell(run, member(process, "stdout"), "fd").value = { kind: "literal", value: 1 };
+  for (const name of ["env", "argv"])
+    Object.assign(member(process, name), { traits: Trait.setting, type: name === "env" ? "object" : "array" });
+  member(member(process, "argv"), "1").traits |= Trait.script;
+  return process.library;
+}

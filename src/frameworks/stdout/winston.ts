@@ -1,0 +1,91 @@
+import { argument, each } from "../../evaluator/behaviours.ts";
+import { itemsOf } from "../../evaluator/collections.ts";
+import { ALWAYS, NEVER, and, not, or, type Condition } from "../../evaluator/conditions.ts";
+import { opaqueCell } from "../../evaluator/members.ts";
+import { equalsAny, truthy } from "../../evaluator/operators.ts";
+import type { Run } from "../../evaluator/run.ts";
+import {
+  described,
+  literal,
+  opaque,
+  type Atom,
+  type Behaviour,
+  type Invocation,
+  type Item,
+  type Library,
+  type Opaque,
+  type Term,
+} from "../../evaluator/terms.ts";
+import { distribute, either, stringOf, where, within } from "../../evaluator/unions.ts";
+import { option, unset } from "../options.ts";
+import { levelEnabled, levelMethods, noteLoggerWrite } from "./logger.ts";
+import { stdoutUnfiltered } from "./streams.ts";
+
+const LEVELS = "error warn info http verbose debug silly";
+
+/** The call that made each `Console` transport. */
+const consoles = new WeakMap<Atom, Invocation>();
+
+const Console: Behaviour = (_run, call) => {
+  const transport = opaque("object", call.site);
+  consoles.set(transport, call);
+  return transport;
+};
+
+function onStderr(run: Run, made: Invocation, level: string): Condition {
+  return ["stderrLevels", "consoleWarnLevels"].reduce((found, key) => {
+    const { items, open } = itemsOf(run, option(run, argument(made, 0), key).value, made.site);
+    return or(found, open ? ALWAYS : equalsAny(run, literal(level), items));
+  }, NEVER);
+}
+
+function loggerMethods(run: Run, self: () => Opaque): Record<string, Library> {
+  let transports: Item[] = [];
+  const setting = (key: string): Term => opaqueCell(run, self(), key).value;
+  const log = (_run: Run, level: string): void => {
+    const silent = where(setting("silent"), (atom) => atom.kind === "literal" && atom.value === true);
+    for (const { when, value } of transports) {
+      within(run, and(when, not(silent)), () =>
+        distribute(run, value, (transport) => {
+          const made = consoles.get(transport);
+          if (!made) return transport;
+          const own = option(run, argument(made, 0), "level");
+          const enabled = levelEnabled(level, either(unset(own), setting("level"), own.value));
+          const quiet = or(onStderr(run, made, level), truthy(run, option(run, argument(made, 0), "silent").value));
+          noteLoggerWrite(run, and(and(enabled, not(quiet)), stdoutUnfiltered(run)), "winston", made);
+          return transport;
+        }),
+      );
+    }
+  };
+  const drop: Behaviour = () => {
+    transports = transports.map((item) => ({ ...item, when: and(item.when, not(run.path)) }));
+    return self();
+  };
+  const configure: Behaviour = (_run, call) => {
+    drop(run, call);
+    const given = option(run, argument(call, 0), "transports").value;
+    const items = given.kind === "opaque" ? [{ when: ALWAYS, value: given }] : itemsOf(run, given, call.site).items;
+    transports.push(...items.map((item) => ({ ...item, when: and(item.when, run.path) })));
+    for (const key of ["level", "silent"])
+      opaqueCell(run, self(), key).value = option(run, argument(call, 0), key).value;
+    return self();
+  };
+  return {
+    ...levelMethods(LEVELS, log),
+    ...levelMethods("log", (_run, _name, call) => log(run, stringOf(run, argument(call, 0)) ?? "info")),
+    ...each("clear remove", drop),
+    configure,
+    add: (_run, call) => (transports.push({ when: run.path, value: argument(call, 0) }), self()),
+    child: self,
+  };
+}
+
+export function winstonLibrary(run: Run, root: Opaque): Library {
+  const createLogger: Behaviour = (_run, call) => {
+    const methods = loggerMethods(run, () => logger);
+    const logger: Opaque = Object.assign(described(methods, call.site), { module: "winston" });
+    return (methods.configure as Behaviour)(run, call);
+  };
+  return { ...loggerMethods(run, () => root), createLogger, transports: { Console } };
+}

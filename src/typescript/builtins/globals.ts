@@ -1,0 +1,116 @@
+import { ALWAYS, NEVER, and } from "../../evaluator/conditions.ts";
+import { concatenate, isUndefined, truthy } from "../../evaluator/operators.ts";
+import { defer } from "../../evaluator/tasks.ts";
+import { Trait, described, objectOf, opaque, traitsOf, typeOf } from "../../evaluator/terms.ts";
+import type { Behaviour, Library, Opaque } from "../../evaluator/terms.ts";
+import { booleanOf, either, onlyAtom, optionsOf, stringOf, where } from "../../evaluator/unions.ts";
+import { arrayFrom, isArray, newSet } from "./arrays.ts";
+import {
+  argument,
+  each,
+  identity,
+  inheritedTraits,
+  instance,
+  promising,
+  returning,
+  risky,
+} from "../../evaluator/behaviours.ts";
+import { newUrl } from "./node.ts";
+import { OBJECT, newMap } from "./objects.ts";
+import { PROMISE } from "./promises.ts";
+import { toText } from "./strings.ts";
+
+const stringify: Behaviour = (run, call) => {
+  const data = argument(call, 0);
+  const text = Object.assign(opaque("string", call.site, traitsOf(data) & ~Trait.untyped), { serialises: data });
+  text.facts = { truthy: ALWAYS, equal: new Map(), otherTruthy: ALWAYS, otherFalsy: NEVER };
+  // Unknown data is not taken to be undefined: only what the source shows to be.
+  const lost = where(data, (atom) =>
+    atom.kind === "literal" ? atom.value === undefined : atom.kind !== "opaque" && typeOf(atom) === "function",
+  );
+  if (and(lost, run.path) === NEVER) return text;
+  const sources = optionsOf(run, data).flatMap(({ atom }) =>
+    atom.kind === "literal" && atom.value === undefined ? [atom] : [],
+  );
+  const guess = sources.length > 0 && sources.every((atom) => atom.guess);
+  const stringified = { value: data, source: call.args[0]?.source };
+  const cause = "`JSON.stringify` gives undefined for undefined";
+  return either(lost, { kind: "literal", value: undefined, origin: call.site, cause, guess, stringified }, text);
+};
+
+const parse: Behaviour = (run, call) => {
+  const text = onlyAtom(run, argument(call, 0));
+  if (run.message && text?.kind === "opaque" && !(text.traits & Trait.input) && !text.serialises) {
+    const { message } = run;
+    run.message = undefined;
+    return message;
+  }
+  const data = opaque(undefined, call.site, inheritedTraits(call) | Trait.untyped);
+  data.key = "JSON.parse";
+  return data;
+};
+
+const newError: Behaviour = (run, call) => {
+  const given = argument(call, 0);
+  const message = concatenate(run, [either(isUndefined(run, given), opaque("string"), given)], call.site);
+  const error = objectOf(run, call.site, { message, name: opaque("string"), stack: opaque("string") });
+  return Object.assign(error, { className: "Error" });
+};
+
+const later: Behaviour = (run, call) => {
+  defer(run, argument(call, 0), call.site, { call: { site: call.site, args: call.args.slice(2) } });
+  return opaque("object", call.site);
+};
+
+const untypedJson: Behaviour = (_run, call) => opaque(undefined, call.site, Trait.untyped);
+const RESPONSE: Library = {
+  json: promising(untypedJson),
+  text: promising(returning("string")),
+  arrayBuffer: promising((_run, call) => instance("ArrayBuffer", call)),
+};
+const RESPONSE_FIELDS: Readonly<Record<string, Opaque["type"]>> = {
+  status: "number",
+  statusText: "string",
+  ok: "boolean",
+  url: "string",
+};
+
+const fetchResponse: Behaviour = (_run, call) => {
+  const response = Object.assign(described(RESPONSE, call.site), { className: "Response", module: "" });
+  response.parts = { member: (key, part) => Object.assign(part, { type: part.type ?? RESPONSE_FIELDS[key] }) };
+  return response;
+};
+
+const newBuffer: Behaviour = (_run, call) => instance("Buffer", call);
+
+export const GLOBALS: Readonly<Record<string, Library>> = {
+  Object: OBJECT,
+  Array: { "()": returning("array"), from: arrayFrom, isArray },
+  JSON: { stringify, parse: risky(parse) },
+  Promise: PROMISE,
+  String: { "()": toText, "*": returning("string") },
+  Boolean: (run, call) => booleanOf(truthy(run, argument(call, 0))),
+  Number: { "()": returning("number"), ...each("parseInt parseFloat", returning("number")) },
+  BigInt: returning("bigint"),
+  Math: each("floor ceil round abs min max pow sqrt random log trunc sign", returning("number")),
+  Date: {
+    "()": (_run, call) => (call.construct ? instance("Date", call) : opaque("string")),
+    ...each("now parse UTC", returning("number")),
+  },
+  Buffer: { ...each("from concat alloc", newBuffer), byteLength: returning("number") },
+  URL: risky(newUrl),
+  Symbol: {
+    "()": (run, call) => ({ kind: "literal", value: `@@${stringOf(run, call.args[0]?.value) ?? call.site.start}` }),
+  },
+  ...each("Map WeakMap", newMap),
+  ...each("Set WeakSet", newSet),
+  ...each("Error TypeError RangeError SyntaxError", newError),
+  ...each("parseInt parseFloat", returning("number")),
+  ...each("isNaN isFinite", returning("boolean")),
+  ...each("encodeURIComponent decodeURIComponent encodeURI decodeURI btoa atob", returning("string")),
+  ...each("setTimeout setInterval setImmediate queueMicrotask", later),
+  structuredClone: identity,
+  // A proxy of an empty literal is all traps; any other mostly acts as its target.
+  Proxy: (_run, call) => (call.args[0]?.source?.node.kind === "object" ? opaque() : argument(call, 0)),
+  fetch: promising(fetchResponse),
+};

@@ -1,0 +1,136 @@
+import { readdirSync } from "node:fs";
+import * as path from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { listOf } from "../../evaluator/collections.ts";
+import { concatenate } from "../../evaluator/operators.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { Trait, described, literal, newArray, objectOf, opaque, traitsOf } from "../../evaluator/terms.ts";
+import type { Behaviour, Invocation, Library, Term } from "../../evaluator/terms.ts";
+import { onlyAtom, stringOf } from "../../evaluator/unions.ts";
+import { descriptorWrite } from "../../frameworks/stdout/streams.ts";
+import {
+  argument,
+  each,
+  identity,
+  inheritedTraits,
+  instance,
+  promising,
+  returning,
+  risky,
+} from "../../evaluator/behaviours.ts";
+
+/** Paths are followed as plain paths, whether the program holds them as strings or as `file:` URLs. */
+export function pathOf(run: Run, term: Term | undefined): string | undefined {
+  const atom = onlyAtom(run, term);
+  const text = stringOf(
+    run,
+    atom?.kind === "object" && atom.className === "URL" ? atom.fields.get("href")?.value : atom,
+  );
+  return text?.startsWith("file:///") ? fileURLToPath(text.replaceAll("%2F", "/")) : text;
+}
+
+/** A function of paths that is carried out when all of its arguments are known. */
+function folding(compute: (...paths: string[]) => string): Behaviour {
+  return (run, call) => {
+    const paths = call.args.map(({ value }) => pathOf(run, value));
+    const known = paths.slice(0, paths.includes(undefined) ? paths.indexOf(undefined) : undefined) as string[];
+    const origin = onlyAtom(run, call.args[0]?.value)?.origin;
+    if (known.length === paths.length && known.length > 0 && !call.open) return literal(compute(...known), origin);
+    const result = opaque("string", call.site, inheritedTraits(call));
+    const rest = onlyAtom(run, call.args[known.length]?.value);
+    const start = rest?.kind === "opaque" ? (rest.prefix ?? "") : "";
+    result.prefix = known.length > 0 ? `${compute(...known)}${path.sep}${start}` : start;
+    return result;
+  };
+}
+
+const join = folding(path.join);
+
+const PATH: Library = {
+  join,
+  // The working directory of the server is not that of the scan.
+  resolve: (run, call) =>
+    (path.isAbsolute(pathOf(run, call.args[0]?.value) ?? "") ? join : returning("string"))(run, call),
+  normalize: folding(path.normalize),
+  dirname: folding(path.dirname),
+  basename: folding(path.basename),
+  extname: folding(path.extname),
+  relative: returning("string"),
+};
+
+function urlOf(run: Run, call: Invocation, file: string): Term {
+  const origin = onlyAtom(run, call.args.at(-1)?.value)?.origin;
+  const href = literal(pathToFileURL(file).href, origin);
+  const url = objectOf(run, call.site, { href, pathname: literal(file, origin), toString: described(() => href) });
+  return Object.assign(url, { className: "URL", open: true });
+}
+
+export const newUrl: Behaviour = (run, call) => {
+  const [target, base] = call.args.map(({ value }) => pathOf(run, value));
+  const from = call.args.length > 1 ? base : target;
+  if (target === undefined || from === undefined || !path.isAbsolute(from)) {
+    return Object.assign(instance("URL", call), { traits: inheritedTraits(call) });
+  }
+  return urlOf(run, call, base === undefined ? target : path.resolve(path.dirname(base), target));
+};
+
+const URL_MODULE: Library = {
+  URL: newUrl,
+  fileURLToPath: folding((file) => file),
+  pathToFileURL(run, call) {
+    const file = pathOf(run, call.args[0]?.value);
+    if (file !== undefined && path.isAbsolute(file)) return urlOf(run, call, file);
+    const href = concatenate(run, [argument(call, 0)], call.site);
+    const url = objectOf(run, call.site, { href, toString: described(() => href) });
+    return traitsOf(href) & Trait.script
+      ? opaque("object", call.site, Trait.script)
+      : Object.assign(url, { className: "URL", open: true });
+  },
+};
+
+/** Servers find their tools by listing a folder of their own source. The names are those that the build gives. */
+const readFolder: Behaviour = (run, call) => {
+  const folder = pathOf(run, call.args[0]?.value);
+  const entries =
+    folder !== undefined && !run.tracing && run.host.sourceFilesUnder(folder).length > 0
+      ? readdirSync(folder, { withFileTypes: true })
+      : [];
+  if (entries.length === 0) return opaque("array", call.site);
+  const options = onlyAtom(run, call.args[1]?.value);
+  const detailed = options?.kind === "object" && options.fields.has("withFileTypes");
+  const wantsSource = /["'`]\.ts["'`]/.test(run.host.unit(call.site.file)?.text ?? "");
+  const items = entries.map((entry): Term => {
+    const name = literal(wantsSource ? entry.name : entry.name.replace(/\.([cm]?)ts$/, ".$1js"));
+    const isFile = described(() => literal(entry.isFile()));
+    return detailed
+      ? objectOf(run, call.site, { name, isFile, isDirectory: described(() => literal(entry.isDirectory())) })
+      : name;
+  });
+  return newArray(run, call.site, listOf(items), options?.kind === "object" && options.fields.has("recursive"));
+};
+
+const readFile: Behaviour = (run, call) => {
+  const options = call.args[1] && onlyAtom(run, call.args[1].value);
+  if (call.args.length === 1 && !call.open) return instance("Buffer", call);
+  return opaque(options?.kind === "literal" && options.value ? "string" : undefined, call.site);
+};
+
+const FS_PROMISES: Library = {
+  readdir: promising(readFolder),
+  readFile: promising(readFile),
+  realpath: promising(identity),
+};
+
+export const NODE_MODULES: Readonly<Record<string, Library>> = {
+  path: PATH,
+  url: URL_MODULE,
+  "fs/promises": FS_PROMISES,
+  fs: {
+    promises: FS_PROMISES,
+    readdirSync: risky(readFolder),
+    readFileSync: risky(readFile),
+    realpathSync: risky(identity),
+    existsSync: returning("boolean"),
+    ...each("writeSync write writeFileSync appendFileSync", descriptorWrite),
+  },
+};

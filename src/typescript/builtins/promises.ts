@@ -1,0 +1,94 @@
+import { callValue, callWith } from "../../evaluator/calls.ts";
+import { ALWAYS, NEVER, and, freshCondition, not, or } from "../../evaluator/conditions.ts";
+import { catching, caughtError } from "../../evaluator/exceptions.ts";
+import { awaitValue, promiseOf, rejectionOf } from "../../evaluator/promises.ts";
+import type { Catcher, Run } from "../../evaluator/run.ts";
+import { drain } from "../../evaluator/tasks.ts";
+import { described, missing, opaque } from "../../evaluator/terms.ts";
+import type { Behaviour, Invocation, Library, PromiseAtom, Term } from "../../evaluator/terms.ts";
+import { branch, union, type Guarded } from "../../evaluator/unions.ts";
+import { awaitAll, awaitFirst } from "./arrays.ts";
+import { argument, each, nothing, promising, returning } from "../../evaluator/behaviours.ts";
+
+/** Runs an action as the body of an async function. */
+function settle(run: Run, call: Invocation, sound: number, action: () => Term): PromiseAtom {
+  const entry = run.path;
+  const catcher: Catcher = { thrown: NEVER, covered: NEVER, splits: 0 };
+  const value = catching(run, catcher, action);
+  const fulfilled = run.path;
+  run.path = and(entry, not(run.exited));
+  return promiseOf(value, call.site, fulfilled === NEVER ? ALWAYS : catcher.thrown, sound);
+}
+
+function then(run: Run, call: Invocation, onValue: Term | undefined, onError: Term | undefined): Term {
+  const promise = call.self?.kind === "promise" ? call.self : promiseOf(call.self ?? opaque(), call.site);
+  if (call.self?.kind === "opaque") run.waits++;
+  const served = run.serving.stdio;
+  const fulfil = (): Term =>
+    onValue ? callWith(run, onValue, call.site, awaitValue(run, promise)) : awaitValue(run, promise);
+  const recover = (): Term =>
+    callValue(run, onError!, { site: call.site, args: [{ value: caughtError(call.site) }], tail: true, caught: true });
+  const next = settle(run, call, NEVER, () =>
+    onError ? branch(run, rejectionOf(promise, freshCondition()), recover, fulfil) : fulfil(),
+  );
+  // Once a server is connected its start-up has worked, and the handler of a failed start does not run.
+  return { ...next, sound: or(promise.sound === ALWAYS ? NEVER : promise.sound, and(run.serving.stdio, not(served))) };
+}
+
+function callback(call: Invocation, index: number): Term | undefined {
+  const value = call.args[index]?.value;
+  return value?.kind === "literal" ? undefined : value;
+}
+
+export const PROMISE_METHODS: Readonly<Record<string, Behaviour>> = {
+  then: (run, call) => then(run, call, callback(call, 0), callback(call, 1)),
+  catch: (run, call) => then(run, call, undefined, callback(call, 0)),
+  finally(run, call) {
+    settle(run, call, NEVER, () => callWith(run, callback(call, 0), call.site));
+    return call.self ?? opaque();
+  },
+};
+
+const newPromise: Behaviour = (run, call) => {
+  const executor = argument(call, 0);
+  const values: Guarded[] = [];
+  let resolved = NEVER;
+  let rejects = false;
+  const resolve = described((inner, { args, site }) => {
+    values.push({
+      when: and(inner.path, not(resolved)),
+      value: args[0]?.value ?? missing("`resolve` is called with no value", site),
+    });
+    resolved = or(resolved, inner.path);
+    return nothing(inner, call);
+  });
+  const reject = described((inner) => ((rejects = true), nothing(inner, call)));
+  const queued = run.queue.length;
+  settle(run, call, NEVER, () => callWith(run, executor, call.site, resolve, reject));
+  // Whoever awaits the promise goes on only after the callbacks that settle it.
+  drain(run, queued);
+  run.waits++;
+  run.risks++;
+  const unused =
+    executor.kind === "function" &&
+    (executor.origin.parameters.length === 0 ||
+      (values.length === 0 && rejects && isUnused(executor.origin.parameters[0]!)));
+  if (unused) return promiseOf(opaque(), call.site, ALWAYS);
+  return promiseOf(
+    values.length === 1 ? values[0]!.value : union([...values, { when: not(resolved), value: opaque() }]),
+    call.site,
+  );
+};
+
+function isUnused({ target }: { target: { kind: string; name?: string } }): boolean {
+  return target.name?.startsWith("_") ?? false;
+}
+
+export const PROMISE: Library = {
+  "()": newPromise,
+  resolve: (_run, call) => promiseOf(argument(call, 0), call.site, NEVER, ALWAYS),
+  reject: (_run, call) => promiseOf(opaque(), call.site, ALWAYS),
+  all: (run, call) => settle(run, call, NEVER, () => awaitAll(run, call)),
+  ...each("race any", ((run, call) => settle(run, call, NEVER, () => awaitFirst(run, call))) satisfies Behaviour),
+  allSettled: promising(returning("array")),
+};

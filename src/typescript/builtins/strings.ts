@@ -1,0 +1,57 @@
+import { listOf } from "../../evaluator/collections.ts";
+import type { Primitive, ValueType } from "../../evaluator/ir.ts";
+import { concatenate } from "../../evaluator/operators.ts";
+import { literal, newArray, type Behaviour } from "../../evaluator/terms.ts";
+import { distribute, onlyAtom } from "../../evaluator/unions.ts";
+import { argument, each, returning } from "../../evaluator/behaviours.ts";
+
+/** The result types of methods that mean the same on whatever has them. */
+export const RESULT_TYPES: Readonly<Record<string, ValueType | undefined>> = {
+  ...each(
+    "toString toLowerCase toUpperCase toLocaleLowerCase trim trimStart trimEnd replace replaceAll substring substr charAt padStart padEnd repeat " +
+      "normalize join toFixed toPrecision toISOString toUTCString toDateString toLocaleString toLocaleDateString toLocaleTimeString",
+    "string" as const,
+  ),
+  ...each("includes startsWith endsWith test hasOwnProperty", "boolean" as const),
+  ...each("indexOf lastIndexOf localeCompare charCodeAt getTime getFullYear", "number" as const),
+  split: "array",
+};
+
+/** Methods that are cheap and safe to carry out on a known string. */
+const FOLDED = new Set(
+  "toString toLowerCase toUpperCase trim replace replaceAll substring slice charAt includes startsWith endsWith indexOf split concat".split(
+    " ",
+  ),
+);
+
+export function stringMethod(name: string): Behaviour | undefined {
+  if (!FOLDED.has(name) && !Object.hasOwn(RESULT_TYPES, name)) return undefined;
+  return (run, call) => {
+    const self = onlyAtom(run, call.self);
+    const args = call.args.map(({ value }) => onlyAtom(run, value));
+    if (self?.kind === "literal") self.watch?.escaped();
+    if (
+      !FOLDED.has(name) ||
+      self?.kind !== "literal" ||
+      typeof self.value !== "string" ||
+      !args.every((atom) => atom?.kind === "literal")
+    ) {
+      return returning(RESULT_TYPES[name] ?? "string")(run, call);
+    }
+    const method = Reflect.get(String.prototype, name) as (...values: Primitive[]) => Primitive | string[];
+    const result = method.apply(
+      self.value,
+      args.map(({ value }) => value),
+    );
+    return Array.isArray(result)
+      ? newArray(run, call.site, listOf(result.map((part) => literal(part, self.origin))))
+      : literal(result, self.origin);
+  };
+}
+
+export const toText: Behaviour = (run, call) =>
+  distribute(run, argument(call, 0), (atom) => {
+    const isString =
+      (atom.kind === "literal" && typeof atom.value === "string") || (atom.kind === "opaque" && atom.type === "string");
+    return isString ? atom : concatenate(run, [atom], call.site);
+  });

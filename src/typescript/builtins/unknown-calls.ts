@@ -1,0 +1,131 @@
+import { callValue } from "../../evaluator/calls.ts";
+import { holdsCode } from "../../evaluator/collections.ts";
+import { partOf } from "../../evaluator/members.ts";
+import { startedAsScript } from "../../evaluator/operators.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { defer } from "../../evaluator/tasks.ts";
+import { Trait, literal, opaque, type Atom, type Invocation, type Opaque, type Term } from "../../evaluator/terms.ts";
+import { atomsOf, onlyAtom } from "../../evaluator/unions.ts";
+import { callOnLostServer } from "../../frameworks/lost-servers.ts";
+import { noteResponseCall } from "../../frameworks/responses.ts";
+import { schemaLibraryCall } from "../../frameworks/schemas/calls.ts";
+import { notePipe } from "../../frameworks/stdout/streams.ts";
+import { packageName } from "../../model/package-name.ts";
+import { CALLBACK_ARRAY_METHODS } from "./arrays.ts";
+import { inheritedTraits } from "../../evaluator/behaviours.ts";
+import { FUNCTION_METHODS } from "./objects.ts";
+import { PROMISE_METHODS } from "./promises.ts";
+import { RESULT_TYPES } from "./strings.ts";
+
+/** Methods whose callback is sent to a browser page. */
+const IN_PAGE =
+  /^(evaluate|evaluateHandle|evaluateAll|evaluateOnNewDocument|\$\$?eval|waitForFunction|addInitScript|execute(Async)?Script|executeJavaScript)$/;
+/** Methods and packages that call their callback at once and give its result. */
+const PASSES_THROUGH =
+  /^(run|runExclusive|startActiveSpan|startSpan|withScope|withIsolationScope|with|schedule|enqueue|\$?transaction)$/;
+const PASSING_PACKAGES = new Set(["p-retry", "async-retry", "p-limit", "p-queue", "exponential-backoff"]);
+const COMMAND_PACKAGES = new Set([
+  "commander",
+  "@commander-js/extra-typings",
+  "yargs",
+  "cac",
+  "sade",
+  "cleye",
+  "citty",
+  "cmd-ts",
+  "@stricli/core",
+]);
+/** Methods that give the same result each time, so that two tests of it agree. */
+const PURE =
+  /^(slice|at|get|has|toLowerCase|toUpperCase|trim|toString|split|includes|startsWith|endsWith|indexOf|opts|parseSync|is[A-Z]\w*)$/;
+const LOOKS_UP =
+  /^(get|has|test|exec|includes|indexOf|find\w*|resolve\w*|call\w*|execute\w*|dispatch\w*|handle\w*|invoke\w*|request)$/;
+
+/** A call to a function whose source the analysis does not have. */
+export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
+  const receiver = callee.call ? undefined : callee.parent;
+  const name = (receiver && callee.key) ?? "";
+  const special =
+    schemaLibraryCall(run, callee, call) ??
+    (receiver && (methodOfKnownMeaning(run, receiver, name, call) ?? callOnLostServer(run, receiver, name, call))) ??
+    passThrough(run, callee, name, call);
+  if (special) return special;
+
+  if (receiver) noteResponseCall(run, receiver, name, call);
+  if (name === "pipe") notePipe(run, call);
+  if (!IN_PAGE.test(name)) deferCallbacks(run, callee, name, call);
+  receiver?.watch?.escaped();
+  if (LOOKS_UP.test(name) || !receiver)
+    for (const { value } of call.args) if (value.kind === "literal" || value.kind === "opaque") value.watch?.escaped();
+
+  const type = name === "slice" ? receiver?.type : Object.hasOwn(RESULT_TYPES, name) ? RESULT_TYPES[name] : undefined;
+  if (!type) run.risks++;
+  const constant = receiver && PURE.test(name) && argumentKey(run, call);
+  const result = constant
+    ? partOf(callee, constant, type, call.site)
+    : opaque(call.construct ? "object" : type, call.site);
+  result.parent = callee;
+  result.call = call;
+  result.module = type ? undefined : callee.module;
+  result.traits =
+    (callee.traits & (type ? ~Trait.untyped : ~0)) | (inheritedTraits(call) & (Trait.setting | Trait.script));
+  if (name === "slice") result.parts ??= receiver?.parts;
+  return result;
+}
+
+function methodOfKnownMeaning(run: Run, receiver: Opaque, name: string, call: Invocation): Term | undefined {
+  const first = onlyAtom(run, call.args[0]?.value);
+  const own = { ...call, self: receiver };
+  if (receiver.traits & Trait.script && first && (name === "endsWith" || name === "includes"))
+    return literal(startedAsScript(run, receiver, first));
+  const takesFunction = first?.kind === "function" || (first?.kind === "opaque" && first.type === "function");
+  if (Object.hasOwn(PROMISE_METHODS, name) && (takesFunction || first?.kind === "opaque"))
+    return PROMISE_METHODS[name]!(run, own);
+  if (takesFunction && Object.hasOwn(CALLBACK_ARRAY_METHODS, name)) return CALLBACK_ARRAY_METHODS[name]!(run, own);
+  if (Object.hasOwn(FUNCTION_METHODS, name) && (receiver.type === "function" || name === "bind"))
+    return FUNCTION_METHODS[name]!(run, own);
+  return undefined;
+}
+
+function passThrough(run: Run, callee: Opaque, name: string, call: Invocation): Term | undefined {
+  // What a library makes of one function, such as a traced handler, is taken to act as that function.
+  const wrapped = callee.call && !callee.call.construct ? functionsIn(run, callee.call) : [];
+  if (wrapped.length === 1) return callValue(run, wrapped[0]!, call);
+  if (!PASSES_THROUGH.test(name) && !PASSING_PACKAGES.has(callee.module ?? "")) return undefined;
+  const [callback, ...others] = functionsIn(run, call);
+  if (!callback || others.length > 0) return undefined;
+  run.risks++;
+  return callValue(run, callback, { site: call.site, args: [], open: true, tail: call.tail });
+}
+
+function functionsIn(run: Run, { args }: Invocation): Atom[] {
+  return args.flatMap(({ value }) => atomsOf(run, value)).filter(({ kind }) => kind === "function");
+}
+
+function deferCallbacks(run: Run, callee: Opaque, name: string, call: Invocation): void {
+  const parser = COMMAND_PACKAGES.has(packageName(callee.module ?? ""));
+  const command = name === "action" || (parser && name !== "hook" && name !== "middleware");
+  const visit = (term: Term, depth: number): void => {
+    if (!holdsCode(term, depth)) return;
+    for (const atom of atomsOf(run, term)) {
+      // `resolve` and `console.log` are callbacks too.
+      if (atom.kind === "function" || (atom.kind === "opaque" && typeof atom.library === "function"))
+        defer(run, atom, call.site, { command });
+      else if (atom.kind === "array") for (const { value } of atom.items) visit(value, depth - 1);
+      else if (atom.kind === "object" && !atom.instanceOf)
+        for (const { value, getter } of atom.fields.values()) if (!getter) visit(value, depth - 1);
+    }
+  };
+  for (const { value } of call.args) visit(value, 2);
+}
+
+/** A name for a call's arguments, where they are all constants or values with an identity. */
+function argumentKey(run: Run, { args }: Invocation): string | undefined {
+  let key = "call";
+  for (const { value } of args) {
+    const atom = onlyAtom(run, value);
+    if (atom?.kind !== "literal" && atom?.kind !== "opaque") return undefined;
+    key += atom.kind === "literal" ? ` ${atom.value}` : ` #${atom.id}`;
+  }
+  return key;
+}

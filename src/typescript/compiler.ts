@@ -1,0 +1,36 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { NodeFlags } from "typescript/ast";
+import { API } from "typescript/sync";
+import { Tree } from "./syntax/tree.ts";
+
+/** The native compiler, which runs as a child process until it is closed. */
+export class Compiler {
+  readonly #api = new API({ tsserverPath: executable(), useCaseSensitiveFileNames: process.platform !== "win32" });
+
+  parse(file: string, text: string): { tree: Tree; errorAt: number | undefined } {
+    const { sourceFile } = this.#api.createSourceFile(file, text);
+    const broken = (sourceFile.flags & NodeFlags.ThisNodeOrAnySubNodesHasError) !== 0;
+    const tree = new Tree(sourceFile, text);
+    return { tree, errorAt: broken ? tree.firstWithFlag(NodeFlags.ThisNodeHasError) : undefined };
+  }
+
+  /** Reads JSON as tsconfig files are written, with comments and trailing commas. */
+  parseConfig(file: string, text: string): { config: unknown; error: string | undefined } {
+    const { config, error } = this.#api.parseConfigFileTextToJson(file, text);
+    return { config, error: error?.text };
+  }
+
+  close(): void {
+    this.#api.close();
+  }
+}
+
+/** The API looks for its executable beside its own files, which a bundle does not have. */
+function executable(): string {
+  const typescript = createRequire(import.meta.url).resolve("typescript/package.json");
+  const native = createRequire(typescript).resolve(
+    `@typescript/typescript-${process.platform}-${process.arch}/package.json`,
+  );
+  return join(dirname(native), "lib", process.platform === "win32" ? "tsc.exe" : "tsc");
+}

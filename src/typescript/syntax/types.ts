@@ -1,0 +1,100 @@
+import { SyntaxKind } from "typescript/ast";
+import type { TypeNode } from "../../evaluator/ir.ts";
+import type { Lowering } from "./lowering.ts";
+import type { NodeId } from "./tree.ts";
+
+const UNKNOWN: TypeNode = { kind: "unknown" };
+const UNDEFINED: TypeNode = { kind: "literal", value: undefined };
+const KEYWORDS: Partial<Record<SyntaxKind, TypeNode>> = {
+  [SyntaxKind.StringKeyword]: { kind: "primitive", type: "string" },
+  [SyntaxKind.TemplateLiteralType]: { kind: "primitive", type: "string" },
+  [SyntaxKind.NumberKeyword]: { kind: "primitive", type: "number" },
+  [SyntaxKind.BooleanKeyword]: { kind: "primitive", type: "boolean" },
+  [SyntaxKind.BigIntKeyword]: { kind: "primitive", type: "bigint" },
+  [SyntaxKind.ObjectKeyword]: { kind: "primitive", type: "object" },
+  [SyntaxKind.FunctionType]: { kind: "primitive", type: "function" },
+  [SyntaxKind.TupleType]: { kind: "primitive", type: "array" },
+  [SyntaxKind.AnyKeyword]: { kind: "any" },
+  [SyntaxKind.UndefinedKeyword]: UNDEFINED,
+};
+
+export function lowerType(cx: Lowering, node: NodeId): TypeNode | undefined {
+  if (!node) return undefined;
+  cx.enter();
+  const type = lower(cx, node);
+  cx.leave();
+  return type;
+}
+
+/** The type of a parameter or property, with undefined where its `?` is there. */
+export function declaredType(cx: Lowering, node: NodeId, mark: string): TypeNode | undefined {
+  const type = lowerType(cx, cx.tree.child(node, "type"));
+  const token = cx.tree.child(node, mark);
+  return type && token && cx.tree.kind(token) === SyntaxKind.QuestionToken
+    ? { kind: "union", options: [type, UNDEFINED] }
+    : type;
+}
+
+/** An interface, or the members of a type literal. */
+export function lowerObjectType(cx: Lowering, node: NodeId): TypeNode {
+  const { tree } = cx;
+  const fields = new Map<string, TypeNode>();
+  for (const member of tree.list(node, "members")) {
+    const name = tree.kind(member) === SyntaxKind.PropertySignature ? tree.child(member, "name") : 0;
+    const key = name && tree.kind(name) !== SyntaxKind.ComputedPropertyName && cx.key(name);
+    if (typeof key === "string") fields.set(key, declaredType(cx, member, "postfixToken") ?? UNKNOWN);
+  }
+  const parents = tree
+    .list(node, "heritageClauses")
+    .flatMap((clause) => tree.list(clause, "types").map((type) => lower(cx, type)));
+  const own: TypeNode = { kind: "object", fields };
+  return parents.length > 0 ? { kind: "intersection", options: [own, ...parents] } : own;
+}
+
+function lower(cx: Lowering, node: NodeId): TypeNode {
+  const { tree } = cx;
+  const kind = tree.kind(node);
+  const part = (slot: string): TypeNode => lowerType(cx, tree.child(node, slot)) ?? UNKNOWN;
+  const all = (slot: string): TypeNode[] => tree.list(node, slot).map((type) => lowerType(cx, type)!);
+  const path = (slot: string): string[] => tree.source(tree.child(node, slot)).split(".");
+  switch (kind) {
+    case SyntaxKind.TypeReference:
+      return { kind: "reference", path: path("typeName"), args: all("typeArguments") };
+    case SyntaxKind.ExpressionWithTypeArguments:
+      return { kind: "reference", path: path("expression"), args: [] };
+    case SyntaxKind.UnionType:
+    case SyntaxKind.IntersectionType:
+      return { kind: kind === SyntaxKind.UnionType ? "union" : "intersection", options: all("types") };
+    case SyntaxKind.ArrayType:
+      return { kind: "array", element: part("elementType") };
+    case SyntaxKind.TypeLiteral:
+      return lowerObjectType(cx, node);
+    case SyntaxKind.LiteralType:
+      return literalType(cx, tree.child(node, "literal"));
+    case SyntaxKind.TypeQuery:
+      return { kind: "value", path: path("exprName") };
+    case SyntaxKind.IndexedAccessType: {
+      const index = part("indexType");
+      if (index.kind === "primitive" && index.type === "number") return { kind: "indexed", object: part("objectType") };
+      return index.kind === "literal"
+        ? { kind: "indexed", object: part("objectType"), key: String(index.value) }
+        : UNKNOWN;
+    }
+    case SyntaxKind.ParenthesizedType:
+      return part("type");
+    case SyntaxKind.TypeOperator:
+      return tree.text.startsWith("readonly", tree.start(node)) ? part("type") : UNKNOWN;
+    default:
+      return KEYWORDS[kind] ?? UNKNOWN;
+  }
+}
+
+function literalType({ tree }: Lowering, node: NodeId): TypeNode {
+  const kind = tree.kind(node);
+  if (kind === SyntaxKind.StringLiteral) return { kind: "literal", value: tree.cooked(node) };
+  if (kind === SyntaxKind.NullKeyword) return { kind: "literal", value: null };
+  if (kind === SyntaxKind.TrueKeyword || kind === SyntaxKind.FalseKeyword)
+    return { kind: "literal", value: kind === SyntaxKind.TrueKeyword };
+  const value = Number(tree.source(node));
+  return Number.isNaN(value) ? UNKNOWN : { kind: "literal", value };
+}

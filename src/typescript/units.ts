@@ -1,0 +1,70 @@
+import type { Analysis } from "../model/server.ts";
+import { UserError, causeOf } from "../model/user-error.ts";
+import type { Sources } from "../project/sources.ts";
+import type { Compiler } from "./compiler.ts";
+import { DEEPEST_NESTING, TooDeep } from "./syntax/lowering.ts";
+import { lowerUnit, type ScriptUnit } from "./syntax/unit.ts";
+
+const LARGEST_FILE_MB = 4;
+
+/** Parses and lowers each file once, when it is first needed, and keeps the reasons why some cannot be. */
+export class Units {
+  readonly #units = new Map<string, ScriptUnit | undefined>();
+  readonly #problems = new Map<string, string>();
+  readonly #sources: Sources;
+  readonly #compiler: Compiler;
+
+  constructor(sources: Sources, compiler: Compiler) {
+    this.#sources = sources;
+    this.#compiler = compiler;
+  }
+
+  get unreadable(): Analysis["unreadable"] {
+    return Array.from(this.#problems, ([file, reason]) => ({ file, reason }));
+  }
+
+  /** The text of a file that can be source code. */
+  text(file: string): string | undefined {
+    if (this.#problems.has(file) && !this.#units.get(file)) return undefined;
+    try {
+      const { text } = this.#sources.read(file);
+      if (text.length > LARGEST_FILE_MB * 2 ** 20) return this.#refuse(file, `it is larger than ${LARGEST_FILE_MB} MB`);
+      return text.slice(0, 1024).includes("\0") ? this.#refuse(file, "it is binary or UTF-16, not UTF-8 text") : text;
+    } catch (error) {
+      return this.#refuse(file, `it cannot be read: ${causeOf(error)}`);
+    }
+  }
+
+  get(file: string): ScriptUnit | undefined {
+    if (!this.#units.has(file)) this.#units.set(file, this.#load(file));
+    return this.#units.get(file);
+  }
+
+  #load(file: string): ScriptUnit | undefined {
+    const text = this.text(file);
+    if (text === undefined) return undefined;
+    const { tree, errorAt } = this.#parse(file, text);
+    if (errorAt !== undefined)
+      this.#refuse(file, `it has a syntax error on line ${this.#sources.position(file, errorAt).line}`);
+    else if (!this.#sources.read(file).utf8) this.#refuse(file, "it is not valid UTF-8");
+    try {
+      return lowerUnit(tree, file);
+    } catch (error) {
+      if (error instanceof TooDeep) return this.#refuse(file, `it is nested more than ${DEEPEST_NESTING} levels deep`);
+      throw error;
+    }
+  }
+
+  #parse(file: string, text: string): ReturnType<Compiler["parse"]> {
+    try {
+      return this.#compiler.parse(file, text);
+    } catch (error) {
+      throw new UserError(`the TypeScript compiler stopped while reading ${file}: ${causeOf(error)}`);
+    }
+  }
+
+  #refuse(file: string, reason: string): undefined {
+    this.#problems.set(file, reason);
+    return undefined;
+  }
+}
