@@ -1,0 +1,71 @@
+import { isObject, type JsonObject, parseJson } from "./json.ts";
+
+/** A stretch of a server's stdout. The pieces of a line, joined, are that line. */
+export type Piece =
+  | {
+      readonly kind: "frame";
+      readonly bytes: Buffer;
+      /** One message, or the members of a batch. */
+      readonly messages: readonly JsonObject[];
+      /** It shares its line with other output, so a client would not have read it. */
+      readonly glued: boolean;
+    }
+  | { readonly kind: "stray"; readonly bytes: Buffer };
+
+const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
+const ENVELOPE_KEYS = new Set(["id", "result", "error"]);
+const CLIENT_METHOD = /^(initialize$|notifications\/initialized$|server\/discover$|(tools|prompts|resources)\/)/;
+
+/** Tells protocol frames from other output in one line, and frees frames that follow a write with no line feed. */
+export function piecesOf(line: Buffer): Piece[] {
+  const whole = messagesOf(line);
+  if (whole) return [{ kind: "frame", bytes: line, messages: whole, glued: false }];
+  const pieces: Piece[] = [];
+  let rest = line;
+  while (rest.length > 0) {
+    const start = startOfLastObject(rest);
+    const messages = start < 0 ? undefined : messagesOf(rest.subarray(start));
+    if (!messages) break;
+    pieces.push({ kind: "frame", bytes: rest.subarray(start), messages, glued: true });
+    rest = rest.subarray(0, start);
+  }
+  if (rest.length > 0) pieces.push({ kind: "stray", bytes: rest });
+  return pieces.reverse();
+}
+
+/** The messages in a frame, valid or not. Undefined when the bytes are not meant as a frame. */
+export function messagesOf(bytes: Buffer): JsonObject[] | undefined {
+  const text = bytes.toString();
+  if (!/^\s*[{[]/.test(text)) return undefined;
+  const json = parseJson(text);
+  const members: unknown[] = Array.isArray(json) ? json : [json];
+  return members.length > 0 && members.every(isServerMessage) ? members : undefined;
+}
+
+function isServerMessage(json: unknown): json is JsonObject {
+  if (!isObject(json)) return false;
+  // Servers log the requests they get, bare or merged into a logger's record.
+  if ("level" in json || (typeof json.method === "string" && CLIENT_METHOD.test(json.method))) return false;
+  if ("jsonrpc" in json) return true;
+  return "id" in json && ("result" in json || "error" in json) && Object.keys(json).every((k) => ENVELOPE_KEYS.has(k));
+}
+
+/** Reads backwards, because what comes before the object may hold any quotes and braces. -1 when there is none. */
+function startOfLastObject(bytes: Buffer): number {
+  let depth = 0;
+  let inString = false;
+  for (let at = bytes.length - 1; at >= 0; at--) {
+    const byte = bytes[at]!;
+    if (depth === 0 && byte !== CLOSE && byte > 0x20) return -1;
+    if (byte === QUOTE && !isEscaped(bytes, at)) inString = !inString;
+    else if (!inString && byte === CLOSE) depth++;
+    else if (!inString && byte === OPEN && --depth === 0) return at;
+  }
+  return -1;
+}
+
+function isEscaped(bytes: Buffer, at: number): boolean {
+  let backslashes = 0;
+  while (bytes[at - backslashes - 1] === BACKSLASH) backslashes++;
+  return backslashes % 2 === 1;
+}

@@ -1,0 +1,71 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+
+export const ROOT = join(import.meta.dirname, "../..");
+export const CLI = join(ROOT, "dist/cli.js");
+
+export const fixture = (name) => join(ROOT, "fixtures/live", name);
+export const served = (sdk, transport, toolSet) => [process.execPath, fixture("serve.js"), sdk, transport, toolSet];
+export const scripted = (script) => [process.execPath, fixture("scripted.js"), JSON.stringify(script)];
+export const textResult = (text) => ({ content: [{ type: "text", text }] });
+
+export function cli(args, options = {}) {
+  return new Promise((resolve) => {
+    const settings = { cwd: ROOT, maxBuffer: Infinity, ...options };
+    execFile(process.execPath, [CLI, ...args], settings, (error, stdout, stderr) =>
+      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    );
+  });
+}
+
+/** Runs the command with `--format json`. `faults` is "tool: rule" for each finding. */
+export async function report([command, ...args], options) {
+  const run = await cli([command, "--format", "json", ...args], options);
+  if (!run.stdout) throw new Error(run.stderr);
+  const json = JSON.parse(run.stdout);
+  const faults = json.findings.flatMap(({ tool, tools = [tool], rule }) =>
+    tools.map((name) => (name ? `${name}: ${rule}` : rule)),
+  );
+  return { ...run, ...json, faults };
+}
+
+export const probe = (command, ...flags) => report(["probe", ...flags, "--", ...command]);
+
+/** A folder that lasts for one test. With files, it also sees this package's dependencies. */
+export function folder(t, files) {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), "live test ")));
+  t.after(() => rmSync(dir, { recursive: true }));
+  if (files) symlinkSync(join(ROOT, "node_modules"), join(dir, "node_modules"), "junction");
+  for (const [name, content] of Object.entries(files ?? {})) {
+    mkdirSync(dirname(join(dir, name)), { recursive: true });
+    writeFileSync(join(dir, name), typeof content === "string" ? content : JSON.stringify(content));
+  }
+  return dir;
+}
+
+/** Starts a server that prints its URL, for the length of one test. */
+export async function listening(t, [command, ...args]) {
+  const server = spawn(command, args, { stdio: ["ignore", "pipe", "inherit"] });
+  t.after(() => server.kill("SIGKILL"));
+  return String(await once(server.stdout, "data")).trim();
+}
+
+/** Connects an official client over stdio: "v1", "v2", or "modern" for v2 on 2026-07-28. */
+export async function connectClient(t, kind, [command, ...args]) {
+  const isV1 = kind === "v1";
+  const { Client } = await import(isV1 ? "@modelcontextprotocol/sdk/client/index.js" : "@modelcontextprotocol/client");
+  const { StdioClientTransport } = await import(
+    isV1 ? "@modelcontextprotocol/sdk/client/stdio.js" : "@modelcontextprotocol/client/stdio"
+  );
+  const options = kind === "modern" ? { versionNegotiation: { mode: { pin: "2026-07-28" } } } : {};
+  const client = new Client({ name: "test", version: "1.0.0" }, options);
+  const errors = [];
+  client.onerror = (error) => errors.push(error);
+  t.after(() => client.close());
+  await client.connect(new StdioClientTransport({ command, args, stderr: "ignore" }));
+  const call = (name, timeout) => client.callTool({ name, arguments: {} }, ...(isV1 ? [undefined] : []), { timeout });
+  return { list: () => client.listTools(), call, errors };
+}
