@@ -2,6 +2,7 @@ import type { Finding } from "../src/model/finding.ts";
 import type { Server } from "../src/model/server.ts";
 import { invalidContent } from "./invalid-content.ts";
 import { invalidResult } from "./invalid-result.ts";
+import { liveOnlyRules } from "./live-only.ts";
 import { missingCapability } from "./missing-capability.ts";
 import { missingCors } from "./missing-cors.ts";
 import { missingIsError } from "./missing-is-error.ts";
@@ -37,6 +38,7 @@ export const rules: readonly Rule[] = [
   unportableTool,
   sseContentType,
   missingCors,
+  ...liveOnlyRules,
 ];
 
 /** Gives one finding for each rule and place, however many tools and servers share it, in the order of the source. */

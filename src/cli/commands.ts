@@ -13,6 +13,12 @@ export const scanCommand: CommandEntry = {
 
 export const commands = new Map<string, CommandEntry>([
   [
+    "probe",
+    { summary: "Check a running server in any language, with no source", load: () => import("./commands/probe.ts") },
+  ],
+  ["replay", { summary: "Send a recorded session again, and compare", load: () => import("./commands/replay.ts") }],
+  ["guard", { summary: "Run a stdio server, and repair what it sends", load: () => import("./commands/guard.ts") }],
+  [
     "explain",
     { summary: "Print a rule's manual page, or list the rules", load: () => import("./commands/explain.ts") },
   ],

@@ -1,3 +1,4 @@
+import type { LiveVerdict } from "./live.ts";
 import type { Fix } from "./repair.ts";
 import type { Note, Span } from "./span.ts";
 
@@ -21,4 +22,5 @@ export interface Finding {
   readonly fix?: Fix;
   /** Tool arguments that should provoke it. */
   readonly inputHint?: Readonly<Record<string, unknown>>;
+  readonly live?: LiveVerdict;
 }

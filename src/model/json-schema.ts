@@ -27,7 +27,7 @@ function read(json: Json, document: unknown, nodeOf: (json: unknown) => SchemaNo
   if (type === "array" && tuple) return { kind: "tuple", options: tuple.map(nodeOf) };
 
   const members = [json.anyOf, json.oneOf, json.allOf].find(Array.isArray);
-  const target = typeof $ref === "string" ? resolve($ref, document) : undefined;
+  const target = typeof $ref === "string" ? resolveReference($ref, document) : undefined;
   const inner = target ?? (type === "array" ? items : [json.additionalProperties].find(isJsonObject));
   const requiredNames = new Set(Array.isArray(required) ? required : []);
   const fields = Object.entries(isJsonObject(properties) ? properties : {}).map(
@@ -48,7 +48,8 @@ function read(json: Json, document: unknown, nodeOf: (json: unknown) => SchemaNo
   };
 }
 
-function resolve(reference: string, document: unknown): unknown {
+/** What a `$ref` within the same document points at. */
+export function resolveReference(reference: string, document: unknown): unknown {
   const [anchor, ...steps] = reference.split("/");
   if (anchor !== "#") return undefined;
   return steps.reduce<unknown>((at, step) => {

@@ -1,4 +1,6 @@
 import type { Confidence, Severity } from "../model/finding.ts";
+import type { Evidence, LiveStatus } from "../model/live.ts";
+import type { LiveReport } from "./live-report.ts";
 
 /** The JSON report, from which every other format is rendered. Files are relative to the working directory, with "/". */
 export interface Report {
@@ -14,6 +16,7 @@ export interface Report {
   readonly ignored?: number;
   /** What `--fix` repaired, at the places where it was found. */
   readonly fixed?: readonly ReportedFinding[];
+  readonly live?: LiveReport;
 }
 
 export interface ReportedServer {
@@ -42,7 +45,10 @@ export interface ReportedFinding {
   readonly help: string;
   readonly related: readonly ReportedNote[];
   readonly fix?: { readonly safe: boolean; readonly description: string };
-  readonly live?: "confirmed" | "not-reproduced" | "not-exercised";
+  readonly live?: LiveStatus;
+  /** Why the live check did not confirm it. */
+  readonly liveReason?: string;
+  readonly evidence?: Evidence;
 }
 
 export interface ReportedTool {

@@ -42,7 +42,7 @@ export function toReport(scan: Scan, cwd: string = process.cwd()): Report {
 }
 
 export function reportFinding(finding: Finding, places: Places): ReportedFinding {
-  const { rule, severity, confidence, at, tools, message, effect, help, related, fix } = finding;
+  const { rule, severity, confidence, at, tools, message, effect, help, related, fix, live } = finding;
   return {
     rule,
     severity,
@@ -55,6 +55,7 @@ export function reportFinding(finding: Finding, places: Places): ReportedFinding
     help,
     related: related.map((note) => reportNote(note, places)),
     ...(fix && { fix: { safe: fix.safe, description: fix.description } }),
+    ...(live && { live: live.status, liveReason: live.reason, evidence: live.evidence }),
   };
 }
 

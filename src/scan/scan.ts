@@ -13,6 +13,10 @@ export interface ScanOptions {
   readonly strict?: boolean;
   /** The ids of the rules to run; all by default. */
   readonly rules?: readonly string[];
+  /** Changes the rules' findings before they are filtered. The live check adds its verdicts here. */
+  readonly amend?: (findings: readonly Finding[]) => readonly Finding[];
+  /** Faults that only the wire showed. They are reported wherever they lie. */
+  readonly observed?: readonly Finding[];
 }
 
 export interface Scan {
@@ -46,10 +50,11 @@ export function judge(project: Project, analysis: Analysis, options: ScanOptions
   const heldBack: Finding[] = [];
   const ignored: Finding[] = [];
 
+  const inTargets = ({ at }: Finding): boolean => at !== undefined && project.covers(at.file);
   const admit = (found: Finding): void => {
-    if (!found.at || !project.covers(found.at.file)) return;
-    const config = project.configOf(found.at.file);
-    const comments = ignoresOf(found.at.file).filter((ignore) => silences(ignore, found, project.sources));
+    const file = inTargets(found) ? found.at!.file : servers[0]!.at.file;
+    const config = project.configOf(file);
+    const comments = ignoresOf(found.at?.file ?? file).filter((ignore) => silences(ignore, found, project.sources));
     for (const comment of comments) used.add(comment);
     const severity = config.rules[found.rule] ?? found.severity;
     // A rule asked for by name runs even where the config turns it off.
@@ -59,7 +64,9 @@ export function judge(project: Project, analysis: Analysis, options: ScanOptions
     else if (finding.confidence === "low" && !(options.strict ?? config.strict)) heldBack.push(finding);
     else findings.push(finding);
   };
-  runRules(analysis.servers, selected).forEach(admit);
+  const found = runRules(analysis.servers, selected).filter(inTargets);
+  (options.amend?.(found) ?? found).forEach(admit);
+  options.observed?.filter(({ rule }) => options.rules?.includes(rule) ?? true).forEach(admit);
 
   // Only a full run over readable source shows that a comment has nothing to silence.
   if (servers.length > 0 && !options.rules) {

@@ -1,0 +1,14 @@
+import type { Rule } from "./rule.ts";
+
+/** Faults that no source shows. The live check raises them, so they have no `check`. */
+export const liveOnlyRules: readonly Rule[] = [
+  { id: "startup-failure", severity: "error", summary: "The server does not get as far as listing its tools." },
+  {
+    id: "tool-timeout",
+    severity: "error",
+    summary: "A call gets no reply, because the tool hangs or the server dies.",
+  },
+  { id: "invalid-frame", severity: "error", summary: "A message or a stream breaks the rules of its revision." },
+  { id: "output-mismatch", severity: "error", summary: "A result does not fit its output schema, or its recording." },
+  { id: "oversized-result", severity: "warning", summary: "The server sends more than clients can take." },
+];

@@ -1,0 +1,129 @@
+import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import { resultProblems } from "../../model/validity.ts";
+import { shapeOfJson } from "../../model/value.ts";
+import type { Exchange, WireFault } from "../observation.ts";
+import { arrayOf, isObject, type JsonObject, textOf, valueAt } from "../wire/json.ts";
+import { inMebibytes, MEBIBYTE } from "../wire/limits.ts";
+import { isModern } from "../wire/protocol.ts";
+import { officialFaults } from "./official.ts";
+import { blamesArguments, refusalsIn } from "./sdk-errors.ts";
+import type { ListedTool } from "./tool-list.ts";
+
+/** `tool-error` is a failure that the tool itself reports, which is no fault. */
+export type Outcome = "success" | "tool-error" | "bad-arguments" | "fault" | "unanswered";
+
+export interface Verdict {
+  readonly outcome: Outcome;
+  readonly faults: readonly WireFault[];
+}
+
+const LARGE_RESULT = MEBIBYTE;
+/** What the SDK's stdio client reads at most. */
+const CLIENT_BUFFER = 10 * MEBIBYTE;
+const RESULT_KEYS = new Set(["content", "structuredContent", "isError", "_meta", "resultType"]);
+const FIRST_REVISION = new Map<unknown, string>([
+  ["audio", "2025-03-26"],
+  ["resource_link", "2025-06-18"],
+]);
+const AKIN: Readonly<Record<string, readonly string[]>> = {
+  "missing-return": ["unhandled-tool"],
+  "non-string-text": ["invalid-content"],
+  "invalid-content": ["non-string-text"],
+};
+
+/** Judges the reply to a call. `tool` is undefined for a name that is not listed. */
+export function judgeReply(
+  exchange: Exchange,
+  tool: ListedTool | undefined,
+  revision: string,
+  stdio: boolean,
+): Verdict {
+  const reply = exchange.reply!;
+  const error = errorText(reply);
+  const refusals = error === undefined ? [] : refusalsIn(error, tool?.definition);
+  const faults: WireFault[] = refusals.map((verdict) => ({
+    ...verdict,
+    effect: "The SDK sends the client an error in place of the result.",
+  }));
+  if (faults.length === 0 && reply.error == null) faults.push(...resultFaults(reply.result, tool, revision));
+
+  let outcome: Outcome = error === undefined ? "success" : "tool-error";
+  if (faults.some(({ severity, weight }) => !severity && !weight)) outcome = "fault";
+  else if (error !== undefined && (blamesArguments(error) || valueAt(reply, "error", "code") === -32602)) {
+    outcome = "bad-arguments";
+  }
+  faults.push(...sizeFaults(Buffer.byteLength(exchange.raw!), stdio));
+  return { outcome, faults: faults.map((fault) => ({ ...fault, tool: tool?.name, exchange })) };
+}
+
+/** The words of a JSON-RPC error or of an `isError` result. Undefined for any other reply. */
+export function errorText(reply: JsonObject | undefined): string | undefined {
+  if (reply?.error != null) return textOf(valueAt(reply.error, "message"));
+  return valueAt(reply, "result", "isError") === true ? resultText(reply) : undefined;
+}
+
+export function resultText(reply: JsonObject | undefined): string {
+  const texts = arrayOf(valueAt(reply, "result", "content")).map((block) => valueAt(block, "text"));
+  return texts.filter((text) => typeof text === "string").join("\n");
+}
+
+function resultFaults(result: unknown, tool: ListedTool | undefined, revision: string): WireFault[] {
+  const modern = isModern(revision);
+  const expectation = { outputSchema: tool?.validateOutput !== undefined, anyStructured: modern };
+  const problems = resultProblems(shapeOfJson(withoutFiller(result)), expectation);
+  let effect = isObject(result)
+    ? "Clients refuse the result."
+    : "Clients drop the reply, and wait until they time out.";
+  if (isObject(result) && problems[0]?.kind === "not-a-result") effect = "Clients show an empty result, or refuse it.";
+  if (problems.length > 0 || !isObject(result)) {
+    return problems.map(({ rule, message }) => ({ rule, akin: AKIN[rule], message, effect }));
+  }
+  const judged = modern ? { ...result, structuredContent: undefined } : result;
+  const faults = officialFaults(CallToolResultSchema, judged, "The result", effect).map((fault) =>
+    fault.message.includes("at `content.") ? { ...fault, rule: "invalid-content" } : fault,
+  );
+  if (modern && result.resultType === undefined) {
+    faults.push({
+      rule: "invalid-frame",
+      message: `The result has no \`resultType\`, which ${revision} demands`,
+      effect,
+    });
+  }
+  const mismatch =
+    result.structuredContent === undefined ? undefined : tool?.validateOutput?.(result.structuredContent);
+  if (mismatch) faults.push({ rule: "output-mismatch", message: `The output schema says that ${mismatch}`, effect });
+  return [...faults, ...revisionFaults(result, revision)];
+}
+
+/** Current SDKs add `content: []` to an object that has none. That hides the fault, but not from the reader. */
+function withoutFiller(result: unknown): unknown {
+  if (!isObject(result)) return result;
+  const { content, ...others } = result;
+  const isFilled = Array.isArray(content) && content.length === 0 && others.structuredContent === undefined;
+  return isFilled && Object.keys(others).some((key) => !RESULT_KEYS.has(key)) ? others : result;
+}
+
+function revisionFaults(result: JsonObject, revision: string): WireFault[] {
+  const types = new Set(arrayOf(result.content).map((block) => valueAt(block, "type")));
+  return [...FIRST_REVISION]
+    .filter(([type, first]) => types.has(type) && revision < first)
+    .map(([type, first]) => ({
+      rule: "invalid-frame",
+      severity: "warning",
+      message: `The result has a block of type ${String(type)}, which the session's revision ${revision} does not have`,
+      effect: `Clients older than ${first} refuse the result.`,
+      help: "Send text in its place when the client is that old, or move to an SDK that speaks a newer revision.",
+    }));
+}
+
+function sizeFaults(bytes: number, stdio: boolean): WireFault[] {
+  const rule = "oversized-result";
+  if (stdio && bytes > CLIENT_BUFFER) {
+    const message = `The result is larger than ${inMebibytes(CLIENT_BUFFER)}`;
+    return [{ rule, severity: "error", message, effect: "The SDK's stdio client closes the connection." }];
+  }
+  const message = `The result is larger than ${inMebibytes(LARGE_RESULT)}`;
+  return bytes > LARGE_RESULT
+    ? [{ rule, message, effect: "Clients cut it short, or it fills the model's context." }]
+    : [];
+}

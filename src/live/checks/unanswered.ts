@@ -1,0 +1,63 @@
+import type { Exchange, WireFault } from "../observation.ts";
+import type { Connection } from "../wire/connection.ts";
+import { isModern } from "../wire/protocol.ts";
+
+const PING_MS = 2000;
+/** A call that is at least this long, with all its progress in the last moment, was held back on the way. */
+const BUFFERED_CALL_MS = 500;
+const SAME_MOMENT_MS = 20;
+
+/** Says why a call got no reply. It also asks whether the server still answers, and ends the session if not. */
+export async function unansweredFaults(
+  exchange: Exchange,
+  connection: Connection,
+  timeoutMs: number,
+): Promise<WireFault[]> {
+  const { kind, cause } = await connection.explain(exchange.failure!);
+  const { session } = connection;
+  const about = { tool: exchange.tool, exchange };
+  if (exchange.failure!.kind === "limit") return [];
+  const method = isModern(session.revision) ? "server/discover" : "ping";
+  const { failure } = await session.request(method, {}, Math.min(PING_MS, timeoutMs));
+  if (failure) session.closed(failure);
+  if (kind === "cut" || kind === "http") {
+    const help = "Send a JSON-RPC reply to every request before its response ends, and check any proxy's idle limit.";
+    return [{ rule: "invalid-frame", message: `The server ${cause}`, effect: "The call fails.", help, ...about }];
+  }
+  if (kind !== "timeout") {
+    return [
+      {
+        rule: "tool-timeout",
+        message: `The call gets no reply, because the server is dead: it ${cause}`,
+        effect: "The client loses the connection, and with it every tool.",
+        help: "Catch the failure inside the handler, and return a result with `isError: true`.",
+        stderr: connection.stderr,
+        ...about,
+      },
+    ];
+  }
+  const { length } = exchange.progress;
+  const progress =
+    length === 0 ? "No progress arrived" : `Progress arrived ${length === 1 ? "once" : `${length} times`}`;
+  const state = failure
+    ? "is dead or blocked: it answers nothing else"
+    : "is alive, so the tool is slow or never replies";
+  const message = `The server ${cause}. ${progress}, and the server ${state}`;
+  return [{ rule: "tool-timeout", message, effect: "The client waits, and then fails the call.", ...about }];
+}
+
+export function bufferingFaults(exchange: Exchange): WireFault[] {
+  const { ms, progress, tool } = exchange;
+  if (progress.length < 2 || ms < BUFFERED_CALL_MS || ms - progress[0]! > SAME_MOMENT_MS) return [];
+  return [
+    {
+      rule: "invalid-frame",
+      severity: "warning",
+      message: "The event stream is buffered: all progress arrives together with the result",
+      effect: "Clients see no progress, and may time out on a long call.",
+      help: "Flush each event, turn off compression for the stream, and send `X-Accel-Buffering: no` through a proxy.",
+      tool,
+      exchange,
+    },
+  ];
+}

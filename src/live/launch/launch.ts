@@ -1,0 +1,18 @@
+import type { Language, Server } from "../../model/server.ts";
+import { UserError } from "../../model/user-error.ts";
+import type { Launch, Target } from "../target.ts";
+import { nodeCommand } from "./node.ts";
+
+/** Says how to run a server's source as it is on disk, from its package's folder. */
+export type Launcher = (server: Server) => Pick<Launch, "command" | "args">;
+
+const launchers: Partial<Record<Language, Launcher>> = { typescript: nodeCommand };
+
+/** How to start a scanned server. It is the source that runs, so there is no build to go stale. */
+export function targetOf(server: Server, env: Launch["env"]): Target {
+  const launcher = launchers[server.language];
+  if (!launcher) throw new UserError(`cannot tell how to start ${server.entry}; give the command after --`);
+  const { name, packageDir, transports } = server;
+  const listens = transports.length > 0 && transports.every(({ kind }) => kind !== "stdio");
+  return { name, listens, launch: { ...launcher(server), cwd: packageDir, env } };
+}

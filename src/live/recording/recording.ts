@@ -1,0 +1,93 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { causeOf, UserError } from "../../model/user-error.ts";
+import type { ServerCheck } from "../check-server.ts";
+import { mayCall } from "../inputs/plan.ts";
+import type { Mask } from "../mask.ts";
+import { readJson } from "../settings/user-files.ts";
+import { isObject, type JsonObject, valueAt } from "../wire/json.ts";
+
+const VERSION = 1;
+
+export interface RecordedSession {
+  /** The key in the `--servers` file, or the name in source. */
+  readonly server?: string;
+  readonly revision: string;
+  readonly tools: readonly string[];
+  /** The tools that were called although they are not marked read-only. */
+  readonly allowed: readonly string[];
+  readonly calls: readonly RecordedCall[];
+}
+
+export interface RecordedCall {
+  readonly tool: string;
+  readonly arguments: JsonObject;
+  /** Without its id. Absent when none came. */
+  readonly reply?: JsonObject;
+  /** An invalid reply is no standard to hold a later one to. */
+  readonly valid: boolean;
+}
+
+export function recordSessions({ target, sessions }: ServerCheck, mask: Mask): RecordedSession[] {
+  return sessions
+    .filter(({ established }) => established)
+    .map(({ revision, listing, calls }) => {
+      const called = new Set(calls.map(({ exchange }) => exchange.tool));
+      const allowed = listing.tools.filter((tool) => called.has(tool.name) && !mayCall(tool, {}));
+      return {
+        server: target.name,
+        revision,
+        tools: mask.json(listing.tools.map(({ name }) => name)),
+        allowed: mask.json(allowed.map(({ name }) => name)),
+        calls: calls.map(({ exchange: { tool, params, reply }, outcome }) => ({
+          tool: mask.text(tool!),
+          arguments: mask.json(params.arguments as JsonObject),
+          reply: reply && { result: mask.json(reply.result), error: mask.json(reply.error) },
+          valid: outcome !== "fault" && outcome !== "unanswered",
+        })),
+      };
+    });
+}
+
+/** A run with no session leaves an earlier recording as it is. */
+export async function writeRecording(file: string, checks: readonly ServerCheck[], mask: Mask): Promise<void> {
+  const sessions = checks.flatMap((check) => recordSessions(check, mask));
+  if (sessions.length === 0) return;
+  const { default: writeAtomically } = await import("write-file-atomic");
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    await writeAtomically(file, `${JSON.stringify({ version: VERSION, sessions }, null, 2)}\n`);
+  } catch (error) {
+    throw new UserError(`cannot write to ${file}: ${causeOf(error)}`);
+  }
+}
+
+export function readRecording(file: string): RecordedSession[] {
+  const json = readJson(file);
+  const version = valueAt(json, "version");
+  if (typeof version === "number" && version > VERSION) {
+    throw new UserError(
+      `${file} is a recording of version ${version}, and this mcp-codemod reads ${VERSION}; upgrade it`,
+    );
+  }
+  const sessions = valueAt(json, "sessions");
+  if (version === VERSION && isListOf(sessions, isSession) && sessions.length > 0) return sessions;
+  throw new UserError(`${file} is not a recording; make one with --record`);
+}
+
+function isSession(json: unknown): json is RecordedSession {
+  if (!isObject(json) || !isText(json.revision)) return false;
+  return isListOf(json.tools, isText) && isListOf(json.allowed, isText) && isListOf(json.calls, isCall);
+}
+
+function isCall(json: unknown): json is RecordedCall {
+  return isObject(json) && isText(json.tool) && isObject(json.arguments);
+}
+
+function isText(json: unknown): json is string {
+  return typeof json === "string";
+}
+
+function isListOf<Item>(json: unknown, isItem: (item: unknown) => item is Item): json is Item[] {
+  return Array.isArray(json) && json.every(isItem);
+}

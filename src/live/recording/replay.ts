@@ -1,0 +1,87 @@
+import { UserError } from "../../model/user-error.ts";
+import type { ServerCheck } from "../check-server.ts";
+import type { SessionCheck } from "../check-session.ts";
+import type { ListedTool } from "../checks/tool-list.ts";
+import { mayCall, NOT_READ_ONLY, type Permission, type Plan } from "../inputs/plan.ts";
+import type { WireFault } from "../observation.ts";
+import type { Runner } from "../runner.ts";
+import type { Target } from "../target.ts";
+import { exactDifference, pairCalls, shapeDifference } from "./compare.ts";
+import { type RecordedSession, recordSessions } from "./recording.ts";
+
+const HELP = "Restore what the server did or, if the change is meant, record again.";
+
+/** The sessions of a recording that belong to a target. `name` picks one server out of several. */
+export function sessionsFor(target: Target, recorded: readonly RecordedSession[], name?: string): RecordedSession[] {
+  const names = new Set(recorded.map(({ server }) => server));
+  const wanted = target.config ? target.name : name;
+  if (wanted === undefined && names.size > 1) {
+    throw new UserError(`the recording holds several servers; choose one with --server: ${[...names].join(", ")}`);
+  }
+  return recorded.filter(({ server }) => wanted === undefined || server === wanted || server === undefined);
+}
+
+/** Sends the recorded calls again, in their order. Differences join the faults of each session. */
+export async function replaySessions(
+  target: Target,
+  recorded: readonly RecordedSession[],
+  runner: Runner,
+  exact: boolean,
+): Promise<ServerCheck> {
+  const { mask, settings } = runner;
+  const sessions: SessionCheck[] = [];
+  for (const session of recorded) {
+    const permission = { ...settings, call: [...mask.restore(session.allowed), ...(settings.call ?? [])] };
+    const plan = (tools: readonly ListedTool[]): Plan => planOf(mask.restore(session), tools, permission);
+    const check = await runner.check(target, { revisions: [session.revision], plan, callUnknown: false });
+    const [now] = check.sessions;
+    if (!now) return check;
+    const changes = now.established ? differences(session, recordSessions(check, mask)[0]!, now, exact) : [];
+    sessions.push({ ...now, faults: [...changes, ...now.faults] });
+  }
+  return { target, sessions };
+}
+
+function planOf({ calls }: RecordedSession, tools: readonly ListedTool[], permission: Permission): Plan {
+  const recorded = new Set(calls.map(({ tool }) => tool));
+  const callable = new Set(tools.filter((tool) => mayCall(tool, permission)).map(({ name }) => name));
+  const barred = tools.filter(({ name }) => recorded.has(name) && !callable.has(name));
+  return {
+    calls: calls
+      .filter(({ tool }) => callable.has(tool))
+      .map((call) => ({ tool: call.tool, arguments: call.arguments })),
+    skipped: new Map(barred.map(({ name }) => [name, NOT_READ_ONLY])),
+  };
+}
+
+function differences(
+  before: RecordedSession,
+  after: RecordedSession,
+  check: SessionCheck,
+  exact: boolean,
+): WireFault[] {
+  const changed = (message: string, about: Partial<WireFault>): WireFault => ({
+    rule: "output-mismatch",
+    message,
+    effect: "Clients that rely on the recorded behaviour may break.",
+    help: HELP,
+    ...about,
+  });
+  const missing = check.listing.complete ? before.tools.filter((name) => !after.tools.includes(name)) : [];
+  const faults = [
+    ...missing.map((tool) => changed("The tool was recorded, and is no longer listed", { tool })),
+    ...[...check.skipped].map(([tool, reason]) => changed(`The tool was recorded, but now it ${reason}`, { tool })),
+  ];
+  if (before.revision !== after.revision) {
+    faults.push(changed(`The session was in ${before.revision}, and the server now chooses ${after.revision}`, {}));
+  }
+  for (const [call, index] of pairCalls(before.calls, after.calls)) {
+    const now = after.calls[index];
+    // A reply that is invalid now has a fault of its own.
+    const difference = now?.valid && (exact ? exactDifference : shapeDifference)(call, now);
+    const { exchange } = check.calls[index] ?? {};
+    if (difference)
+      faults.push(changed(`The reply differs from the recording: ${difference}`, { tool: call.tool, exchange }));
+  }
+  return faults;
+}

@@ -1,0 +1,75 @@
+import { homedir } from "node:os";
+import { basename, dirname, resolve } from "node:path";
+import { UserError } from "../../model/user-error.ts";
+import type { Target } from "../target.ts";
+import { arrayOf, isObject, valueAt } from "../wire/json.ts";
+import { checkedHeaders, checkedUrl } from "./http-settings.ts";
+import { readEnvFile, readJson } from "./user-files.ts";
+
+type Environment = Readonly<Record<string, string>>;
+
+/** An entry that cannot be used does not stop the others. */
+export interface Unusable {
+  readonly name: string;
+  readonly error: string;
+}
+
+/** Reads the `mcpServers` or `servers` file of a desktop client or an editor. `env` is added to each server's own. */
+export function readServersFile(file: string, env: Environment, only?: string): (Target | Unusable)[] {
+  const json = readJson(file);
+  const servers = [valueAt(json, "mcpServers"), valueAt(json, "servers"), valueAt(json, "mcp", "servers")].find(
+    isObject,
+  );
+  const entries = Object.entries(servers ?? {}).filter(([name, entry]) =>
+    only === undefined ? valueAt(entry, "disabled") !== true : name === only,
+  );
+  if (entries.length === 0) {
+    throw new UserError(`${file} has no ${only ? `server ${only}` : "enabled server"} under "mcpServers" or "servers"`);
+  }
+  return entries.map(([name, entry]) => {
+    try {
+      return { name, ...targetOf(entry, file, env) };
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return { name, error: error.message };
+    }
+  });
+}
+
+function targetOf(entry: unknown, file: string, env: Environment): Target {
+  const folder = dirname(resolve(file));
+  // Editors keep the file in a folder of their own, such as `.vscode`, inside the workspace.
+  const workspaceFolder = basename(folder).startsWith(".") ? dirname(folder) : folder;
+  const places: Environment = { workspaceFolder, userHome: homedir() };
+  const config = { file, variables: {} as Record<string, string> };
+  const expand = (value: unknown): string =>
+    String(value).replace(
+      /\$\{(?:env:|input:)?([\w.-]+)(?::-([^}]*))?\}/g,
+      (whole, name: string, fallback?: string) => {
+        if (Object.hasOwn(places, name)) return places[name]!;
+        const found = env[name] ?? process.env[name];
+        if (found !== undefined) return (config.variables[name] = found);
+        if (fallback === undefined) throw new UserError(`${whole} has no value; give it with --env ${name}=VALUE`);
+        return fallback;
+      },
+    );
+  const strings = (key: string): Record<string, string> => {
+    const entries = Object.entries([valueAt(entry, key)].find(isObject) ?? {});
+    return Object.fromEntries(entries.flatMap(([name, value]) => (value === null ? [] : [[name, expand(value)]])));
+  };
+
+  const [command, cwd, envFile, ...urls] = ["command", "cwd", "envFile", "url", "serverUrl", "httpUrl"].map((key) => {
+    const value = valueAt(entry, key);
+    return typeof value === "string" ? expand(value) : undefined;
+  });
+  const url = urls.find(Boolean);
+  if (url) return { url: checkedUrl(url), headers: checkedHeaders(strings("headers")), config };
+  if (!command) throw new UserError('it has neither a "command" nor a "url"');
+  const launch = {
+    command,
+    args: arrayOf(valueAt(entry, "args")).map(expand),
+    cwd: resolve(workspaceFolder, cwd ?? "."),
+    env: { ...(envFile && readEnvFile(resolve(workspaceFolder, envFile))), ...strings("env"), ...env },
+  };
+  return { launch, config };
+}

@@ -1,0 +1,54 @@
+import { readFileSync } from "node:fs";
+import { parseEnv } from "node:util";
+import stripJsonComments from "strip-json-comments";
+import { causeOf, UserError } from "../../model/user-error.ts";
+import type { ArgumentsByTool } from "../inputs/plan.ts";
+import { isObject, type JsonObject, nestsDeeperThan, valueAt } from "../wire/json.ts";
+import { MAX_NESTING } from "../wire/limits.ts";
+
+/** `-` is stdin. */
+function readText(file: string): string {
+  try {
+    return new TextDecoder().decode(readFileSync(file === "-" ? 0 : file));
+  } catch (error) {
+    throw new UserError(`cannot read ${file}: ${causeOf(error)}`);
+  }
+}
+
+/** Comments and trailing commas are allowed, as they are in editors' settings. */
+export function readJson(file: string): unknown {
+  const text = stripJsonComments(readText(file), { trailingCommas: true });
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    // The parser's own message may quote the file, and with it a secret.
+    const position = /at position (\d+)/.exec(causeOf(error))?.[1];
+    const line = position && ` (line ${text.slice(0, Number(position)).split("\n").length})`;
+    throw new UserError(`${file} is not valid JSON${line ?? ""}`);
+  }
+  if (nestsDeeperThan(json, 2 * MAX_NESTING))
+    throw new UserError(`${file} is nested more than ${2 * MAX_NESTING} deep`);
+  return json;
+}
+
+export function readEnvFile(file: string): Record<string, string> {
+  return parseEnv(readText(file)) as Record<string, string>;
+}
+
+/** Reads `{ "tool": [arguments, ...] }`, or a list of calls as the protocol writes them: `{ name, arguments }`. */
+export function readInputs(file: string): ArgumentsByTool {
+  const json = readJson(file);
+  const misshapen = new UserError(`${file} must map each tool's name to its arguments: { "tool": [{ "id": "7" }] }`);
+  if (!isObject(json) && !Array.isArray(json)) throw misshapen;
+  const entries: unknown[][] = Array.isArray(json)
+    ? json.map((call) => [valueAt(call, "name") ?? valueAt(call, "tool"), valueAt(call, "arguments") ?? {}])
+    : Object.entries(json);
+  const inputs = new Map<string, JsonObject[]>();
+  for (const [tool, given] of entries) {
+    const list = [given].flat();
+    if (typeof tool !== "string" || !list.every(isObject)) throw misshapen;
+    inputs.set(tool, [...(inputs.get(tool) ?? []), ...list]);
+  }
+  return inputs;
+}

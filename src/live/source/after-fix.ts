@@ -1,0 +1,58 @@
+import type { Finding } from "../../model/finding.ts";
+import type { Sources } from "../../project/sources.ts";
+import type { ChangedReply, FixProof } from "../../report/live-report.ts";
+import { exactDifference, pairCalls } from "../recording/compare.ts";
+import { type RecordedCall, recordSessions } from "../recording/recording.ts";
+import type { LiveRun } from "./live-run.ts";
+
+/** Gives the findings of a changed text the verdicts that they had before, so that a confirmed one stays fixable. */
+export function carryVerdicts({ scan }: LiveRun, sources: Sources): (findings: readonly Finding[]) => Finding[] {
+  const earlier = new Map(
+    [...scan.findings, ...scan.heldBack].map((one) => [identityOf(one, scan.project.sources), one]),
+  );
+  return (findings) =>
+    findings.map((finding) => {
+      const { live, confidence } = earlier.get(identityOf(finding, sources)) ?? finding;
+      return { ...finding, live, confidence };
+    });
+}
+
+/** What stays the same when an edit elsewhere moves a finding. */
+function identityOf({ rule, at, tools, message }: Finding, sources: Sources): string {
+  return JSON.stringify([rule, tools, message, at?.file, at && sources.read(at.file).text.slice(at.start, at.end)]);
+}
+
+/** Compares the runs before and after the fixes were written. */
+export function proveFixes(fixed: readonly Finding[], before: LiveRun, after: LiveRun): FixProof {
+  const confirmed = fixed.filter(({ live }) => live?.status === "confirmed");
+  const gone = confirmed.filter((finding) => isGone(finding, after)).length;
+  const [earlier, later] = [before, after].map(callsOf) as [RecordedCall[], RecordedCall[]];
+  const changed = new Map<string, ChangedReply>();
+  let unchanged = 0;
+  for (const [call, index] of pairCalls(earlier, later)) {
+    const now = later[index];
+    if (!now || isMeantToChange(call, fixed)) continue;
+    const difference = exactDifference(call, now);
+    if (!difference) unchanged++;
+    else if (!changed.has(call.tool)) changed.set(call.tool, { tool: call.tool, input: call.arguments, difference });
+  }
+  return { gone, remaining: confirmed.length - gone, unchanged, changed: [...changed.values()] };
+}
+
+function callsOf({ checks, mask }: LiveRun): RecordedCall[] {
+  return checks.flatMap((check) => recordSessions(check, mask)).flatMap(({ calls }) => calls);
+}
+
+/** These faults give replies that are valid and wrong. */
+function isMeantToChange({ tool }: RecordedCall, fixed: readonly Finding[]): boolean {
+  const rules = ["params-arguments", "missing-is-error", "unhandled-tool"];
+  return fixed.some(({ rule, tools }) => rules.includes(rule) && (tools.length === 0 || tools.includes(tool)));
+}
+
+/** The source no longer has the finding, so what is left of its fault would be one that only the wire shows. */
+function isGone({ rule, live }: Finding, { servers, wireOnly }: LiveRun): boolean {
+  const { tool, revision } = live!.evidence!;
+  const isCheckedAgain = servers.some(({ revisions }) => revisions.includes(revision));
+  const isSeenAgain = wireOnly.some((found) => found.rule === rule && found.live!.evidence!.tool === tool);
+  return isCheckedAgain && !isSeenAgain;
+}

@@ -1,0 +1,61 @@
+import type { CheckedServer } from "../report/live-report.ts";
+import type { ServerCheck } from "./check-server.ts";
+import { MADE_UP_TOOL } from "./checks/unknown-tool.ts";
+import { masked } from "./evidence.ts";
+import type { Runner } from "./runner.ts";
+import type { Unusable } from "./settings/servers-file.ts";
+import { describeTarget } from "./target.ts";
+
+export function listedNames({ sessions }: ServerCheck): string[] {
+  return [...new Set(sessions.flatMap(({ listing }) => listing.tools.map(({ name }) => name)))];
+}
+
+/** What was checked of one server, and what was not. `notes` are added to its own. */
+export function summarise(check: ServerCheck, runner: Runner, notes: readonly string[] = []): CheckedServer {
+  const { target, error } = check;
+  const { mask } = runner;
+  const sessions = check.sessions.filter(({ established }) => established);
+  const skipped = new Map(sessions.flatMap((session) => [...session.skipped]));
+  return {
+    name: target.name,
+    target: describeTarget(masked(target, mask)),
+    directory: target.launch?.cwd,
+    error: error && mask.text(error),
+    transport: sessions[0]?.transport,
+    revisions: mask.json(sessions.map(({ revision }) => revision)),
+    tools: mask.json(listedNames(check)),
+    calls: sessions.reduce((sum, { calls }) => sum + calls.length, 0),
+    skipped: Array.from(skipped, ([tool, reason]) => ({ tool: mask.text(tool), reason })),
+    notes: mask.json([...notes, ...ownNotes(check, runner)]),
+  };
+}
+
+export function summariseUnusable({ name, error }: Unusable): CheckedServer {
+  return { name, error, revisions: [], tools: [], calls: 0, skipped: [], notes: [] };
+}
+
+function ownNotes(check: ServerCheck, { settings }: Runner): string[] {
+  const { sessions, target } = check;
+  const [first] = sessions;
+  if (!first?.established) return [];
+  const listed = new Set([...listedNames(check), MADE_UP_TOOL]);
+  const named = new Set([...(settings.call ?? []), ...(settings.inputs?.keys() ?? [])]);
+  const calls = sessions.flatMap((session) => session.calls);
+  const called = new Set(calls.map(({ exchange }) => exchange.tool!));
+  const ran = new Set(
+    calls.flatMap(({ exchange, outcome }) => (["bad-arguments", "tool-error"].includes(outcome) ? [] : exchange.tool!)),
+  );
+  const lists: [string, string[]][] = [
+    [
+      "Named in --call or --inputs, but not listed",
+      target.config ? [] : [...named].filter((name) => !listed.has(name)),
+    ],
+    ["Only errors came back, so give real arguments with --inputs", [...called].filter((name) => !ran.has(name))],
+    ["Too slow or fragile to be given every input", [...new Set(sessions.flatMap(({ cutShort }) => [...cutShort]))]],
+  ];
+  const notes = lists.flatMap(([words, names]) => (names.length > 0 ? `${words}: ${names.join(", ")}.` : []));
+  const [asked] = settings.revisions ?? [];
+  if (asked && asked !== first.revision) notes.push(`Offered ${asked}, it chose ${first.revision}.`);
+  const advice = first.faults.find(({ weight }) => weight === "advice");
+  return advice ? [...notes, `${advice.message}, which matters only to clients in a browser.`] : notes;
+}

@@ -1,0 +1,159 @@
+import { connect } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Exchange, Failure, WireFault } from "../observation.ts";
+import { strayFaults } from "../checks/strays.ts";
+import type { Target } from "../target.ts";
+import { ProcessLog } from "../writes/process-log.ts";
+import { valueAt } from "./json.ts";
+import { isModern } from "./protocol.ts";
+import { ServerProcess } from "./server-process.ts";
+import { CLIENT_INFO, Session, type Tracer } from "./session.ts";
+import { stdioChannel } from "./stdio-channel.ts";
+import { waitAtMost } from "./wait.ts";
+
+/** Where servers that were started from source are looked for. */
+const USUAL_PATHS = ["/mcp", "/sse", "/", "/api/mcp"];
+const POLL_MS = 20;
+const EXIT_MS = 500;
+
+/** One session with one server, and the process that was started for it. */
+export class Connection {
+  session: Session;
+  /** The `initialize` or `server/discover` exchange. */
+  greeting!: Exchange;
+  /** From the start of the process to the end of the greeting. */
+  startMs = 0;
+  url: string | undefined;
+  readonly #target: Target;
+  readonly #trace: Tracer | undefined;
+  #process: ServerProcess | undefined;
+  #log: ProcessLog | undefined;
+  #exit: Failure | undefined;
+
+  /** Starts the server if there is a command, and greets it. The caller closes the connection, whatever the answer. */
+  static async open(target: Target, revision: string, timeoutMs: number, trace?: Tracer): Promise<Connection> {
+    const connection = new Connection(target, revision, trace);
+    const startedAt = performance.now();
+    try {
+      await connection.#open(timeoutMs);
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+    connection.startMs = performance.now() - startedAt;
+    return connection;
+  }
+
+  private constructor(target: Target, revision: string, trace?: Tracer) {
+    this.#target = target;
+    this.#trace = trace;
+    this.session = new Session(revision, trace);
+  }
+
+  get stderr(): string | undefined {
+    return this.#process?.stderr || undefined;
+  }
+
+  /** Whether the server took up the revision, or an earlier one of the same era. */
+  get established(): boolean {
+    const result = this.greeting?.reply?.result;
+    if (!isModern(this.session.revision)) return typeof valueAt(result, "protocolVersion") === "string";
+    const revisions = valueAt(result, "supportedVersions");
+    return Array.isArray(revisions) && revisions.includes(this.session.revision);
+  }
+
+  /** A connection breaks a moment before its process is seen to end, and the end is the better explanation. */
+  async explain(failure: Failure): Promise<Failure> {
+    if (this.#process && ["cut", "unreachable"].includes(failure.kind)) await waitAtMost(EXIT_MS, this.#process.ended);
+    return this.#exit ?? failure;
+  }
+
+  /** Ends the session and the whole process tree. Gives the faults of the frames and of stdout. */
+  async close(): Promise<WireFault[]> {
+    const { channel, ended, faults, strays } = this.session;
+    await channel?.close?.();
+    await this.#process?.stop(channel?.kind === "stdio" && !ended && this.established);
+    const found = [...faults, ...(await strayFaults(strays, this.#log))];
+    this.#log?.remove();
+    return found;
+  }
+
+  async #open(timeoutMs: number): Promise<void> {
+    const { launch, url, listens } = this.#target;
+    if (launch) {
+      this.#log = new ProcessLog();
+      this.#process = await ServerProcess.start({ ...launch, env: this.#log.environment(launch.env) });
+      void this.#process.ended.then((cause) => this.session.closed((this.#exit = { kind: "exit", cause })));
+    }
+    if (this.#process && !url && !listens) {
+      this.session.channel = stdioChannel(this.#process.child, this.session);
+      await this.#greet(timeoutMs);
+    } else {
+      this.#process?.child.stdout.resume();
+      await this.#greetOverHttp(await this.#addresses(timeoutMs), timeoutMs);
+    }
+    if (!this.established || isModern(this.session.revision)) return;
+    this.session.revision = valueAt(this.greeting.reply, "result", "protocolVersion") as string;
+    if (/^[\w.-]+$/.test(this.session.revision)) this.session.channel.setRevision?.(this.session.revision);
+    await waitAtMost(timeoutMs, this.session.notify("notifications/initialized"));
+  }
+
+  async #greet(timeoutMs: number): Promise<void> {
+    const { revision } = this.session;
+    const params = { protocolVersion: revision, capabilities: {}, clientInfo: CLIENT_INFO };
+    this.greeting = await (isModern(revision)
+      ? this.session.request("server/discover", {}, timeoutMs)
+      : this.session.request("initialize", params, timeoutMs));
+  }
+
+  /** Tries Streamable HTTP and then, as the specification asks of clients, the older transport. */
+  async #greetOverHttp(urls: readonly string[], timeoutMs: number): Promise<void> {
+    const { HttpChannel } = await import("./http-channel.ts");
+    const { revision } = this.session;
+    if (urls.length === 0) return this.#greet(timeoutMs);
+    let first: Exchange | undefined;
+    for (const url of urls) {
+      for (const kind of isModern(revision) ? (["http"] as const) : (["http", "sse"] as const)) {
+        await this.session.channel?.close?.();
+        this.url = url;
+        this.session = new Session(revision, this.#trace);
+        this.session.channel = new HttpChannel(kind, url, this.#target.headers ?? {}, this.session);
+        await this.#greet(timeoutMs);
+        if (!isWrongDoor(this.greeting.failure)) return;
+        first ??= this.greeting;
+      }
+    }
+    this.greeting = first!;
+  }
+
+  /** Waits until a server that was started here listens. None, and a closed session, when it does not. */
+  async #addresses(timeoutMs: number): Promise<string[]> {
+    const { url } = this.#target;
+    if (!this.#log) return [url!];
+    for (const deadline = performance.now() + timeoutMs; performance.now() < deadline; await sleep(POLL_MS)) {
+      if (this.session.ended) return [];
+      if (url && (await accepts(new URL(url)))) return [url];
+      const origins = url ? [] : this.#log.origins();
+      if (origins.length > 0) return origins.flatMap((origin) => USUAL_PATHS.map((path) => origin + path));
+    }
+    this.session.closed({ kind: "timeout", cause: `did not listen within ${timeoutMs / 1000} s` });
+    return [];
+  }
+}
+
+function isWrongDoor(failure: Failure | undefined): boolean {
+  if (failure?.kind === "cut") return true;
+  return failure?.kind === "http" && failure.status !== 401 && failure.status !== 403 && failure.status! < 500;
+}
+
+function accepts({ hostname, port, protocol }: URL): Promise<boolean> {
+  return new Promise((resolve) => {
+    const host = hostname.replace(/^\[|\]$/g, "");
+    const socket = connect({ host, port: Number(port) || (protocol === "https:" ? 443 : 80), timeout: 1000 });
+    const settle = (open: boolean) => (): void => {
+      socket.destroy();
+      resolve(open);
+    };
+    socket.on("connect", settle(true)).on("error", settle(false)).on("timeout", settle(false));
+  });
+}

@@ -1,0 +1,31 @@
+import { isObject, type JsonObject, valueAt } from "./json.ts";
+import { REVISION_KEY } from "./protocol.ts";
+
+/** The headers in which a 2026-07-28 request repeats parts of its body. Earlier requests have none. */
+export function mirroredHeaders({ method, params }: JsonObject, inputSchema: unknown): [string, string][] {
+  const revision = valueAt(params, "_meta", REVISION_KEY);
+  if (revision === undefined) return [];
+  const values: [string, unknown][] = [
+    ["mcp-protocol-version", revision],
+    ["mcp-method", method],
+    ["mcp-name", valueAt(params, "name")],
+    ...declaredHeaders(inputSchema, valueAt(params, "arguments")),
+  ];
+  return values.flatMap(([name, value]) =>
+    typeof value === "string" || typeof value === "number" || typeof value === "boolean"
+      ? [[name, encode(String(value))]]
+      : [],
+  );
+}
+
+function declaredHeaders(schema: unknown, value: unknown): [string, unknown][] {
+  const name = valueAt(schema, "x-mcp-header");
+  if (typeof name === "string" && /^[\w!#$%&'*+.^`|~-]+$/.test(name)) return [[`mcp-param-${name}`, value]];
+  if (!isObject(value)) return [];
+  return Object.entries(value).flatMap(([key, field]) => declaredHeaders(valueAt(schema, "properties", key), field));
+}
+
+function encode(value: string): string {
+  const isPlain = /^[ -~]+$/.test(value) && value === value.trim() && !value.startsWith("=?base64?");
+  return isPlain ? value : `=?base64?${Buffer.from(value).toString("base64")}?=`;
+}

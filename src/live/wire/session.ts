@@ -1,0 +1,170 @@
+import manifest from "../../../package.json" with { type: "json" };
+import { envelopeFaults } from "../checks/envelope.ts";
+import type { Exchange, Failure, Stray, WireFault } from "../observation.ts";
+import type { Channel, Receiver } from "./channel.ts";
+import { type JsonObject, nestsDeeperThan, textOf, valueAt } from "./json.ts";
+import { inMebibytes, MAX_NESTING, MAX_SESSION_BYTES, MAX_UNASKED_MESSAGES } from "./limits.ts";
+import { isModern, METHOD_NOT_FOUND, REVISION_KEY } from "./protocol.ts";
+
+export const CLIENT_INFO = { name: manifest.name, version: manifest.version };
+
+/** Is told of each frame and each stray line, as it passes. */
+export type Tracer = (direction: "sent" | "received" | "stray", text: string, id?: unknown) => void;
+
+interface Open {
+  readonly exchange: Exchange;
+  readonly sentAt: number;
+  readonly settle: (outcome: Partial<Exchange>) => void;
+}
+
+/** A conversation in one revision. It sends each request once, and notes all that is wrong with what comes back. */
+export class Session implements Receiver {
+  readonly faults: WireFault[] = [];
+  readonly strays: Stray[] = [];
+  /** Set once no request can be answered any more. */
+  ended: Failure | undefined;
+  revision: string;
+  /** The last request, to which output that belongs to none is put down. */
+  latest: Exchange | undefined;
+  channel!: Channel;
+  readonly #trace: Tracer | undefined;
+  readonly #open = new Map<string, Open>();
+  /** Requests to which a further reply is no fault: it is late, or the first was only a log of it. */
+  readonly #excused = new Set<string>();
+
+  #lastId = 0;
+  #bytes = 0;
+  #unasked = 0;
+
+  constructor(revision: string, trace?: Tracer) {
+    this.revision = revision;
+    this.#trace = trace;
+  }
+
+  request(method: string, params: JsonObject, timeoutMs: number, inputSchema?: unknown): Promise<Exchange> {
+    const id = ++this.#lastId;
+    const tool = method === "tools/call" ? String(params.name) : undefined;
+    const exchange: Exchange = { method, params, tool, time: Date.now(), ms: 0, progress: [] };
+    if (this.ended) return Promise.resolve({ ...exchange, failure: this.ended });
+    this.latest = exchange;
+    return new Promise((resolve) => {
+      const sentAt = performance.now();
+      const timer = setTimeout(() => this.#timeOut(id, timeoutMs), timeoutMs);
+      const settle = (outcome: Partial<Exchange>): void => {
+        clearTimeout(timer);
+        this.#open.delete(String(id));
+        resolve(Object.assign(exchange, outcome, { ms: performance.now() - sentAt }));
+      };
+      this.#open.set(String(id), { exchange, sentAt, settle });
+      void this.#send({ id, method, params: this.#withMeta(params, tool === undefined ? undefined : id) }, inputSchema);
+    });
+  }
+
+  notify(method: string, params?: JsonObject): Promise<void> {
+    return this.#send({ method, params: isModern(this.revision) ? this.#withMeta(params ?? {}) : params });
+  }
+
+  admit(bytes: number): boolean {
+    this.#bytes += bytes;
+    if (this.#bytes > MAX_SESSION_BYTES)
+      this.#refuse(`sent more than ${inMebibytes(MAX_SESSION_BYTES)} in one session`);
+    return this.ended?.kind !== "limit";
+  }
+
+  frame(messages: readonly JsonObject[], raw: string, glued = false): void {
+    if (this.ended?.kind === "limit") return;
+    if (nestsDeeperThan(messages, MAX_NESTING)) return this.#refuse(`sent JSON nested more than ${MAX_NESTING} deep`);
+    this.#trace?.("received", raw, messages[0]!.id);
+    if (raw.startsWith("[") && this.revision !== "2025-03-26") {
+      this.fault({ rule: "invalid-frame", message: "Messages are sent as a batch, which only 2025-03-26 allows" });
+    }
+    for (const message of messages) {
+      if (message.method === undefined) this.#takeReply(message, raw, glued);
+      else this.#takeUnasked(message);
+    }
+  }
+
+  stray(bytes: Buffer, partial: boolean): void {
+    if (!this.#countUnasked()) return;
+    this.#trace?.("stray", bytes.toString().trimEnd());
+    this.strays.push({ bytes, partial, time: Date.now(), exchange: this.latest });
+  }
+
+  fault(fault: WireFault): void {
+    this.faults.push({ exchange: this.latest, ...fault });
+  }
+
+  lost(id: unknown, failure: Failure): void {
+    this.#excused.add(String(id));
+    this.#open.get(String(id))?.settle({ failure });
+  }
+
+  closed(failure: Failure): void {
+    this.ended ??= failure;
+    for (const id of this.#open.keys()) this.lost(id, failure);
+  }
+
+  #withMeta(params: JsonObject, progressToken?: number): JsonObject {
+    if (!isModern(this.revision)) return progressToken ? { ...params, _meta: { progressToken } } : params;
+    const _meta = {
+      [REVISION_KEY]: this.revision,
+      "io.modelcontextprotocol/clientCapabilities": {},
+      "io.modelcontextprotocol/clientInfo": CLIENT_INFO,
+      progressToken,
+    };
+    return { ...params, _meta };
+  }
+
+  #send(body: JsonObject, inputSchema?: unknown): Promise<void> {
+    const message = { jsonrpc: "2.0", ...body };
+    this.#trace?.("sent", JSON.stringify(message), body.id);
+    return this.channel.send(message, inputSchema);
+  }
+
+  #timeOut(id: number, timeoutMs: number): void {
+    this.channel.flush();
+    const exchange = this.#open.get(String(id))?.exchange;
+    this.lost(id, { kind: "timeout", cause: `did not answer within ${Number((timeoutMs / 1000).toFixed(1))} s` });
+    if (exchange?.tool !== undefined) void this.notify("notifications/cancelled", { requestId: id });
+  }
+
+  #takeReply(reply: JsonObject, raw: string, glued: boolean): void {
+    // A server that could not read a request cannot name it.
+    const id = textOf(reply.id ?? (reply.error ? this.#open.keys().next().value : null));
+    const open = this.#open.get(id);
+    if (glued) this.#excused.add(id);
+    if (open) {
+      for (const fault of envelopeFaults(reply, this.revision)) this.fault({ ...fault, tool: open.exchange.tool });
+      open.settle({ reply, raw });
+    } else if (this.#countUnasked() && !this.#excused.has(id)) {
+      const known = Number(id) >= 1 && Number(id) <= this.#lastId;
+      const message = known ? "A request is answered twice" : "A reply has an id that no request had";
+      this.fault({ rule: "invalid-frame", message, stdout: raw, effect: "Clients report an error and drop it." });
+    }
+  }
+
+  #takeUnasked(message: JsonObject): void {
+    if (!this.#countUnasked()) return;
+    for (const fault of envelopeFaults(message, this.revision))
+      this.fault({ ...fault, stdout: JSON.stringify(message) });
+    const { id, method, params } = message;
+    if (method === "notifications/progress") {
+      const open = this.#open.get(textOf(valueAt(params, "progressToken")));
+      open?.exchange.progress.push(performance.now() - open.sentAt);
+    } else if (id !== undefined) {
+      // No capability was declared, so `ping` is all that may be asked.
+      const error = { code: METHOD_NOT_FOUND, message: "Method not found" };
+      void this.#send(method === "ping" ? { id, result: {} } : { id, error });
+    }
+  }
+
+  #countUnasked(): boolean {
+    if (++this.#unasked <= MAX_UNASKED_MESSAGES) return true;
+    this.#refuse(`sent more than ${MAX_UNASKED_MESSAGES} lines and messages that nobody asked for`);
+    return false;
+  }
+
+  #refuse(cause: string): void {
+    this.closed({ kind: "limit", cause });
+  }
+}

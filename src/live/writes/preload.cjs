@@ -1,0 +1,86 @@
+// Loaded into a Node server through NODE_OPTIONS. It notes where stdout is written, where processes that share stdout
+// are started and which ports are opened, and lets each of those calls go on as it was made.
+"use strict";
+const childProcess = require("child_process");
+const fs = require("fs");
+const modules = require("module");
+const net = require("net");
+const threads = require("worker_threads");
+
+const LOG = process.env.MCP_CODEMOD_LOG;
+const STARTER = "mcp-codemod:starter";
+const KEPT_CHARACTERS = 2000;
+let notesLeft = 2000;
+let noting = false;
+
+function note(describe) {
+  if (noting || notesLeft <= 0) return;
+  noting = true;
+  try {
+    const entry = describe();
+    if (entry && notesLeft--)
+      fs.appendFileSync(LOG, `${JSON.stringify({ pid: process.pid, time: Date.now(), ...entry })}\n`);
+  } catch {
+    // The server must run the same whether or not it can be traced.
+  }
+  noting = false;
+}
+
+function stack() {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Object.assign(Error, { prepareStackTrace: (_error, sites) => sites, stackTraceLimit: 60 });
+  const sites = new Error().stack;
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  return sites.flatMap((site) => {
+    const file = site.getFileName();
+    if (!file || file === __filename || file.startsWith("node:")) return [];
+    const [line, column] = [site.getLineNumber(), site.getColumnNumber()];
+    // Code that a loader compiled has its source map only in this process.
+    const mapped = modules.findSourceMap(file)?.findEntry(line - 1, column - 1);
+    if (!mapped?.originalSource) return [{ file, line, column }];
+    return [{ file: mapped.originalSource, line: mapped.originalLine + 1, column: mapped.originalColumn + 1 }];
+  });
+}
+
+function noteWrite(data) {
+  note(() => {
+    const text =
+      typeof data === "string" ? data : Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString();
+    if (text.startsWith("{") && text.includes('"jsonrpc"') && !text.includes('"level"')) return undefined;
+    const starter = threads.getEnvironmentData(STARTER);
+    return { text: text.slice(0, KEPT_CHARACTERS), stack: stack(), starter, main: process.argv[1] };
+  });
+}
+
+function noteChild({ stdio } = {}) {
+  const stdout = Array.isArray(stdio) ? stdio[1] : stdio;
+  if (stdout === "inherit" || stdout === 1 || stdout?.fd === 1) note(() => ({ child: true, stack: stack() }));
+}
+
+function watch(owner, name, observe) {
+  owner[name] = new Proxy(owner[name], {
+    apply(original, self, args) {
+      observe(args, self);
+      return Reflect.apply(original, self, args);
+    },
+  });
+}
+
+watch(process.stdout, "write", ([data]) => noteWrite(data));
+for (const name of ["write", "writeSync", "writeFile", "writeFileSync", "appendFile", "appendFileSync"]) {
+  watch(fs, name, ([target, data]) => (target === 1 || target === "/dev/stdout") && noteWrite(data));
+}
+watch(childProcess.ChildProcess.prototype, "spawn", ([options]) => noteChild(options));
+for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+  watch(childProcess, name, (args) => noteChild(args.find((arg) => arg?.stdio)));
+}
+watch(net.Server.prototype, "listen", (_args, server) => {
+  server.once("listening", () => note(() => ({ listening: server.address() })));
+});
+threads.Worker = new Proxy(threads.Worker, {
+  construct(Worker, args, derived) {
+    note(() => threads.setEnvironmentData(STARTER, stack()));
+    return Reflect.construct(Worker, args, derived);
+  },
+});
+modules.syncBuiltinESMExports();

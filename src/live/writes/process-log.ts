@@ -1,0 +1,59 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { packageFile } from "../../package-file.ts";
+import type { StackFrame } from "../observation.ts";
+import { isObject, parseJson } from "../wire/json.ts";
+import { onExit } from "../wire/on-exit.ts";
+
+/** A line that `preload.cjs` wrote. */
+export interface Entry {
+  readonly pid: number;
+  readonly time: number;
+  /** What was written to stdout. */
+  readonly text?: string;
+  /** A process that shares stdout was started. */
+  readonly child?: boolean;
+  readonly stack?: readonly StackFrame[];
+  /** The stack that started this worker thread. */
+  readonly starter?: readonly StackFrame[];
+  /** The script that Node was started with. */
+  readonly main?: string;
+  readonly listening?: AddressInfo | string;
+}
+
+/** What the Node processes of one server say about themselves. It stays empty for a server in another language. */
+export class ProcessLog {
+  readonly #folder = mkdtempSync(join(tmpdir(), "mcp-codemod-"));
+  readonly #file = join(this.#folder, "log");
+  readonly #withdraw = onExit(() => this.remove());
+
+  constructor() {
+    writeFileSync(this.#file, "");
+  }
+
+  environment(env: Readonly<Record<string, string>>): Record<string, string> {
+    const preload = `--require ${JSON.stringify(packageFile("src/live/writes/preload.cjs"))}`;
+    return { ...env, NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ""}`.trim(), MCP_CODEMOD_LOG: this.#file };
+  }
+
+  entries(): Entry[] {
+    return readFileSync(this.#file, "utf8").split("\n").map(parseJson).filter(isObject) as unknown as Entry[];
+  }
+
+  /** The HTTP origins of the ports that have been opened. */
+  origins(): string[] {
+    return this.entries().flatMap(({ listening }) => {
+      if (!listening || typeof listening === "string") return [];
+      const { address, port } = listening;
+      const host = address === "::" || address === "0.0.0.0" ? "127.0.0.1" : address;
+      return [`http://${host.includes(":") ? `[${host}]` : host}:${port}`];
+    });
+  }
+
+  remove(): void {
+    this.#withdraw();
+    rmSync(this.#folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,86 @@
+import type { CheckedServer, FixProof, LiveReport } from "./live-report.ts";
+import type { ReportedFinding } from "./report.ts";
+
+const LONGEST_REPLY = 300;
+
+/** The live check's part of a finding, as labels and texts. The texts come from servers, and are not yet printable. */
+export function liveRows({ live, liveReason, evidence }: ReportedFinding): [label: string, text: string][] {
+  if (!live) return [];
+  const verdict = live.replace("-", " ");
+  if (live !== "confirmed" || !evidence) return [["live", `${verdict}: ${liveReason}`]];
+  const { revision, tool, input, reply, stdout, stderr, target, directory, repeat } = evidence;
+  const rows: [string, string | undefined][] = [
+    ["live", target ? undefined : `${verdict} on ${revision}`],
+    [directory ? "command" : "url", target],
+    ["directory", directory],
+    ["input", tool && clip(`${tool} ${JSON.stringify(input)}`)],
+    stdout === undefined ? ["reply", reply && clip(reply)] : ["stdout", clip(stdout)],
+    ...(stderr?.split("\n") ?? []).map((line, index): [string, string] => [index === 0 ? "stderr" : "", clip(line)]),
+    ["repeat", repeat],
+  ];
+  return rows.filter((row): row is [string, string] => row[1] !== undefined);
+}
+
+/** The lines that say what was checked and what was not. They are not yet printable either. */
+export function liveSummary({ servers, afterFix }: LiveReport, findings: readonly ReportedFinding[]): string[] {
+  const tally = ["confirmed", "not-reproduced", "not-exercised"].flatMap((status) => {
+    const { length } = findings.filter(({ live }) => live === status);
+    return length > 0 ? `${length} ${status.replace("-", " ")}` : [];
+  });
+  return [
+    ...servers.flatMap(serverLines),
+    ...(findings.some(({ live }) => live && live !== "confirmed") ? [`Live verdicts: ${tally.join(", ")}.`] : []),
+    ...(afterFix ? proofLines(afterFix) : []),
+  ];
+}
+
+function serverLines(server: CheckedServer): string[] {
+  const {
+    name,
+    target,
+    error,
+    transport,
+    revisions,
+    tools,
+    calls,
+    skipped,
+    onlyInSource = [],
+    onlyListed = [],
+  } = server;
+  const subject = `Live check of ${name ?? clip(target ?? "")}`;
+  if (error) return [`${subject} was not possible: ${error}.`];
+  const byReason = new Map<string, string[]>();
+  for (const { tool, reason } of skipped) byReason.set(reason, [...(byReason.get(reason) ?? []), tool]);
+  const details = [
+    ...Array.from(
+      byReason,
+      ([reason, names]) => `Not called: ${names.join(", ")}. ${names.length > 1 ? "Each" : "It"} ${reason}.`,
+    ),
+    ...(onlyInSource.length > 0 ? [`In the source, but not listed: ${onlyInSource.join(", ")}.`] : []),
+    ...(onlyListed.length > 0 ? [`Listed, but not found in the source: ${onlyListed.join(", ")}.`] : []),
+    ...server.notes,
+  ];
+  const facts = `${revisions.join(" and ")} over ${transport}, ${count(tools.length, "tool")}, ${count(calls, "call")}`;
+  return [`${subject}: ${revisions.length > 0 ? facts : "it did not start"}.`, ...details.map((line) => `  ${line}`)];
+}
+
+function proofLines({ gone, remaining, unchanged, changed }: FixProof): string[] {
+  const left = remaining > 0 ? `, ${remaining} not shown to be gone` : "";
+  return [
+    `After the fixes: ${count(gone, "confirmed fault")} gone${left}; ${count(unchanged, "valid reply", "valid replies")} unchanged.`,
+    ...changed.map(
+      ({ tool, input, difference }) =>
+        `  The reply to ${clip(`${tool} ${JSON.stringify(input)}`)} changed: ${difference}.`,
+    ),
+  ];
+}
+
+function count(number: number, one: string, many = `${one}s`): string {
+  return `${number} ${number === 1 ? one : many}`;
+}
+
+/** The JSON report has the rest. */
+function clip(text: string): string {
+  const line = text.replace(/\r?\n$/, "").replace(/\\n +/g, " ");
+  return line.length > LONGEST_REPLY ? `${line.slice(0, LONGEST_REPLY)}...` : line;
+}
