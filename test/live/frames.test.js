@@ -23,7 +23,8 @@ function split(bytes, at, splitter = new LineSplitter()) {
 const kindsOf = (line) => piecesOf(Buffer.from(`${line}\n`)).map(({ kind }) => kind);
 
 test("no byte is lost or moved, whatever the bytes and however they are cut", () => {
-  const stream = fc.array(fc.oneof(noise, frame.map(Buffer.from), fc.constant(Buffer.from("\n")))).map(Buffer.concat);
+  const part = fc.oneof(noise, frame, fc.constant("\n")).map((data) => Buffer.from(data));
+  const stream = fc.array(part).map((parts) => Buffer.concat(parts));
   fc.assert(
     fc.property(stream, cuts, (bytes, at) => {
       const splitter = new LineSplitter();

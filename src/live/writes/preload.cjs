@@ -27,10 +27,10 @@ function note(describe) {
 }
 
 function stack() {
-  const { prepareStackTrace, stackTraceLimit } = Error;
+  const usual = { prepareStackTrace: Reflect.get(Error, "prepareStackTrace"), stackTraceLimit: Error.stackTraceLimit };
   Object.assign(Error, { prepareStackTrace: (_error, sites) => sites, stackTraceLimit: 60 });
   const sites = new Error().stack;
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  Object.assign(Error, usual);
   return sites.flatMap((site) => {
     const file = site.getFileName();
     if (!file || file === __filename || file.startsWith("node:")) return [];
