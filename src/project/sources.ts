@@ -33,6 +33,11 @@ export class Sources {
     return source;
   }
 
+  /** The files read so far. */
+  get files(): string[] {
+    return [...this.#texts.keys()];
+  }
+
   /** A copy in which some files have new text, for analysing a fix before it is written. */
   withTexts(changed: ReadonlyMap<string, string>): Sources {
     const copy = new Sources();
@@ -41,12 +46,21 @@ export class Sources {
     return copy;
   }
 
-  position(file: string, offset: number): Position {
+  offset(file: string, { line, column }: Position): number {
+    return (this.#startsIn(file)[line - 1] ?? this.read(file).text.length) + column - 1;
+  }
+
+  #startsIn(file: string): number[] {
     let starts = this.#lineStarts.get(file);
     if (!starts) {
       starts = [0, ...Array.from(this.read(file).text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
       this.#lineStarts.set(file, starts);
     }
+    return starts;
+  }
+
+  position(file: string, offset: number): Position {
+    const starts = this.#startsIn(file);
     let low = 0;
     for (let high = starts.length - 1; low < high;) {
       const middle = (low + high + 1) >> 1;

@@ -1,12 +1,15 @@
+import { printable } from "./printable.ts";
+
 const ZERO_WIDTH_SPACE = "\u200B";
+const ENTITIES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "|": "&vert;" };
 
 /** Text from a source file or a server as one line of Markdown that shows that text and does nothing else. */
 export function markdownText(text: string): string {
   return (
-    oneLine(text)
+    printable(text)
       .trim()
       .replace(/[\\`*_~[\]$]|:(?=\S)|(?<=www)\.|^[-+=#:]|(?<=^\d+)[.)]/gi, "\\$&")
-      .replace(/[&<>|]/g, (character) => `&#${character.charCodeAt(0)};`)
+      .replace(/[&<>|]/g, (character) => ENTITIES[character]!)
       // GitHub finds mentions and issue numbers after rendering, so no escape stops them.
       .replace(/@|#(?=\d)/g, `$&${ZERO_WIDTH_SPACE}`)
   );
@@ -14,7 +17,8 @@ export function markdownText(text: string): string {
 
 /** Like `markdownText`, but keeps the `code spans` that our messages use. */
 export function markdownMessage(message: string): string {
-  return oneLine(message)
+  return printable(message)
+    .trim()
     .split(/(?<![^ (])`([^`]+)`(?![^ ).,:;'])/)
     .map((part, index) => (index % 2 ? inlineCode(part) : part.replace(/\S(?:.*\S)?/, markdownText)))
     .join("");
@@ -22,7 +26,7 @@ export function markdownMessage(message: string): string {
 
 /** In a table cell, put a backslash before each `|` of the result. */
 export function inlineCode(text: string): string {
-  const code = withoutLogCommands(oneLine(text));
+  const code = withoutLogCommands(printable(text));
   const ticks = backticks(code, 1);
   const padding = /^[` ]|[` ]$|^$/.test(code) ? " " : "";
   return ticks + padding + code + padding + ticks;
@@ -37,11 +41,6 @@ export function codeBlock(lines: readonly string[], language: string): string {
 /** The Actions runner obeys `##[command]` anywhere in a line of output. */
 export function withoutLogCommands(text: string): string {
   return text.replaceAll("##[", `##${ZERO_WIDTH_SPACE}[`);
-}
-
-/** Line ends, terminal escapes and direction overrides each become a space. */
-export function oneLine(text: string): string {
-  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\u202A-\u202E\u2066-\u2069]/gu, " ");
 }
 
 function backticks(text: string, least: number): string {
