@@ -19,6 +19,10 @@ export const commands = new Map<string, CommandEntry>([
   ["replay", { summary: "Send a recorded session again, and compare", load: () => import("./commands/replay.ts") }],
   ["guard", { summary: "Run a stdio server, and repair what it sends", load: () => import("./commands/guard.ts") }],
   [
+    "review",
+    { summary: "Review a GitHub pull request for the faults that it adds", load: () => import("./commands/review.ts") },
+  ],
+  [
     "explain",
     { summary: "Print a rule's manual page, or list the rules", load: () => import("./commands/explain.ts") },
   ],

@@ -14,6 +14,10 @@ export interface Report {
   readonly heldBack?: number;
   /** How many findings were silenced by an inline comment. */
   readonly ignored?: number;
+  /** How many findings `--since` or `--baseline` left out. */
+  readonly known?: number;
+  /** The entries of the baseline whose findings are gone. */
+  readonly staleBaseline?: readonly Omit<ReportedNote & { readonly rule: string }, "line">[];
   /** What `--fix` repaired, at the places where it was found. */
   readonly fixed?: readonly ReportedFinding[];
   readonly live?: LiveReport;

@@ -38,6 +38,7 @@ export function toReport(scan: Scan, cwd: string = process.cwd()): Report {
     })),
     heldBack: scan.heldBack.length,
     ignored: scan.ignored.length,
+    ...(scan.known && { known: scan.known.length }),
   };
 }
 

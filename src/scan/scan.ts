@@ -29,6 +29,8 @@ export interface Scan {
   readonly heldBack: readonly Finding[];
   /** The findings that an inline comment silences. */
   readonly ignored: readonly Finding[];
+  /** The findings that `--since` or `--baseline` took out. */
+  readonly known?: readonly Finding[];
   readonly gaps: readonly Note[];
   readonly unreadable: Analysis["unreadable"];
 }

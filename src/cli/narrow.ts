@@ -1,0 +1,50 @@
+import { resolve } from "node:path";
+import { UserError } from "../model/user-error.ts";
+import { relativePath } from "../project/paths.ts";
+import type { Report } from "../report/report.ts";
+import { Baseline } from "../review/baseline.ts";
+import { type Known, withoutKnown } from "../review/known.ts";
+import { knownSince } from "../review/since.ts";
+import type { Scan, ScanOptions } from "../scan/scan.ts";
+import type { Values } from "./command.ts";
+import type { scanOptions } from "./commands/scan.ts";
+import { warn, writeResult } from "./output.ts";
+
+export interface Narrowing {
+  /** Takes the known findings out of the scan, or out of a later one of the same project. */
+  readonly narrow: (scan: Scan) => Scan;
+  readonly staleBaseline?: Report["staleBaseline"];
+}
+
+/** Carries out `--since`, `--baseline` and `--update-baseline`. */
+export async function narrowingOf(
+  scan: Scan,
+  values: Values<typeof scanOptions>,
+  options: ScanOptions,
+): Promise<Narrowing> {
+  const { since, baseline: file, "update-baseline": update = false } = values;
+  if (update && file === undefined) throw new UserError("--update-baseline needs --baseline FILE");
+  if (update && (since !== undefined || values.fix || values.diff)) {
+    throw new UserError("--update-baseline cannot be combined with --since, --fix or --diff");
+  }
+  const known: Known[] = since === undefined ? [] : [await knownSince(since, scan, options)];
+  const narrow = (each: Scan): Scan => withoutKnown(each, ...known);
+  if (file === undefined) return { narrow };
+
+  let baseline = new Baseline(file, update);
+  if (update && scan.servers.length > 0) {
+    await writeResult(baseline.updated(scan, options), file);
+    warn(`recorded ${scan.findings.length} finding${scan.findings.length === 1 ? "" : "s"} in ${file}`);
+    baseline = new Baseline(file, false);
+  }
+  known.push(baseline.known(scan, options));
+  const staleBaseline = baseline.stale(scan, options).map((entry) => ({
+    rule: entry.rule,
+    file: relativePath(process.cwd(), resolve(baseline.root, entry.file)),
+    message: entry.message ?? "",
+  }));
+  for (const stale of staleBaseline) {
+    warn(`stale baseline entry: ${stale.rule} in ${stale.file} is gone; --update-baseline drops it`);
+  }
+  return { narrow, staleBaseline };
+}
