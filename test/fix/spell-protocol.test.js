@@ -68,6 +68,11 @@ spellingTests({
     reads(false),
     "const { a } = request.params.arguments ?? {};",
   ),
+  "a read from it tolerates missing arguments": withRequest(
+    "const a = «request.params.input».a;",
+    reads(false),
+    "const a = request.params.arguments?.a;",
+  ),
   "a pattern of arguments takes them apart": withRequest(
     "const { «query», «limit = 5» } = request.params;",
     (...spans) => ({ each: spans.map(reads(true)) }),

@@ -207,6 +207,35 @@ spellingTests({
         isError: true,
       });`,
   },
+  "a conditional is mended in the branch that needs it": {
+    name: "server.js",
+    before:
+      'const a = () =>\n  «flag\n    ? { content: [] }\n    : null»;\nconst b = () =>\n  «flag\n    ? { content: [] }\n    : "no"»;',
+    fix: (a, b) => ({ each: [defaults()(a), wraps("data", "string", { keepResults: true })(b)] }),
+    after: `
+      const a = () =>
+        flag
+          ? { content: [] }
+          : { content: [{ type: "text", text: "No" }], isError: true };
+      const b = () =>
+        flag
+          ? { content: [] }
+          : { content: [{ type: "text", text: "no" }] };`,
+  },
+  "a result that outgrows its line is broken up": {
+    before: `
+      function run() {
+        return «{ content: [{ type: "text", text: "Nothing could be found there" }] }»;
+      }`,
+    fix: flagged,
+    after: `
+      function run() {
+        return {
+          content: [{ type: "text", text: "Nothing could be found there" }],
+          isError: true,
+        };
+      }`,
+  },
   "a literal null is replaced": {
     before: 'server.tool("a", () => «null»);',
     fix: defaults(),

@@ -7,7 +7,7 @@ import {
 } from "./morph.ts";
 import type { Edit } from "../../model/repair.ts";
 import { type Code, layOut, object, oneLine } from "./code.ts";
-import { fileOf } from "./files.ts";
+import { fileOf, indentOf } from "./files.ts";
 import { afterLineComments, indentAt, lineStart, startsLine } from "./style.ts";
 import { type Invocation, isInvocation } from "./syntax.ts";
 
@@ -38,6 +38,9 @@ export function listEdits(list: ListNode, { first, last }: Additions): Edit[] {
     return [{ ...inline(list.getStart(), object(...all)), end }];
   }
 
+  if (Node.isObjectLiteralExpression(list) && outgrowsLine(list, [...first, ...last]))
+    return breakUp(list, { first, last });
+
   const isType = Node.isTypeLiteral(list) || Node.isInterfaceDeclaration(list);
   const ownLines = startsLine(text, tail.getStart());
   const indent = indentAt(text, tail.getStart());
@@ -63,6 +66,41 @@ export function listEdits(list: ListNode, { first, last }: Additions): Edit[] {
   }
   const lines = last.map((item) => style.newline + indent + onLine(item)).join(separator);
   return [...leading, ...(closed ? [] : [insert(end, separator)]), insert(lineEnd, lines + closing)];
+}
+
+/** A returned object that fitted on its line, and would not with more fields. */
+function outgrowsLine(literal: ObjectLiteralExpression, added: readonly Code[]): boolean {
+  const { text, style } = fileOf(literal);
+  const statement = literal.getParent();
+  if (!Node.isReturnStatement(statement) || !startsLine(text, statement.getStart())) return false;
+  if (/\n|\/\*/.test(statement.getText())) return false;
+  const length = statement.getEnd() - lineStart(text, statement.getStart());
+  return (
+    length <= style.width &&
+    length +
+      oneLine(
+        added.map((item) => [", ", item]),
+        style,
+      ).length >
+      style.width
+  );
+}
+
+function breakUp(literal: ObjectLiteralExpression, { first, last }: Additions): Edit[] {
+  const { path: file, style } = fileOf(literal);
+  const outer = indentOf(literal);
+  const indent = outer + style.indent;
+  const lines = (items: readonly Code[]): string[] =>
+    items.map((item) => style.newline + indent + layOut(item, { style, indent, column: indent.length }).before);
+  const fields = literal.getProperties();
+  const gaps = fields.map((each, index) => ({
+    file,
+    start: fields[index - 1]?.getEnd() ?? literal.getStart() + 1,
+    end: each.getStart(),
+    text: [...(index === 0 ? lines(first) : [""]), style.newline + indent].join(","),
+  }));
+  const text = ["", ...lines(last)].join(",") + (style.trailingComma ? "," : "") + style.newline + outer;
+  return [...gaps, { file, start: fields.at(-1)!.getEnd(), end: literal.getEnd() - 1, text }];
 }
 
 function itemsOf(list: ListNode): Node[] {

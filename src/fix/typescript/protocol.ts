@@ -58,6 +58,10 @@ export function readArguments(rewrite: Rewrite, { at, isArgument }: { at: Span; 
 
   if (Node.isPropertyAccessExpression(read)) rewrite.replace(read.getNameNode(), "arguments");
   else replaceLiteral(rewrite, bare(read.getArgumentExpressionOrThrow()), "arguments");
+  if (Node.isPropertyAccessExpression(user) && user.getExpression() === read && !user.hasQuestionDotToken()) {
+    const dot = user.getNameNode().getPos() - 1;
+    return rewrite.splice(user, dot, dot, "?");
+  }
   const isTakenApart = Node.isVariableDeclaration(user)
     ? Node.isObjectBindingPattern(user.getNameNode())
     : Node.isPropertyAccessExpression(user) && !user.hasQuestionDotToken();

@@ -56,12 +56,43 @@ export function defaultResult(rewrite: Rewrite, repair: { at: Span; result: Fall
   const code = fallbackCode(repair.result, keepsLiterals(rewrite, node));
   // An expression cannot throw, but an async function that returns a rejection does.
   const fallback = plain && isError ? ["Promise.reject(", code, ")"] : code;
-  if (isNothing(node)) return rewrite.replace(node, fallback);
+  const branches = branchesOf(node);
+  if (branches.some(isNothing) && branches.every((each) => isNothing(each) || writtenKind(each))) {
+    for (const branch of branches.filter(isNothing)) rewrite.replace(branch, fallback);
+    return;
+  }
   changeResolved(rewrite, node, repair.await, (term) => orElse(term, fallback), withoutDisguise(node, undefined));
+}
+
+/** The values of a conditional, or else the expression itself. */
+function branchesOf(node: Node): Node[] {
+  const inner = withoutDisguise(node, undefined);
+  return Node.isConditionalExpression(inner) ? [inner.getWhenTrue(), inner.getWhenFalse()].flatMap(branchesOf) : [node];
+}
+
+/** What an expression is by its syntax alone. */
+function writtenKind(node: Node): "string" | "object" | "result" | undefined {
+  const inner = bare(node);
+  if (stringValue(inner) !== undefined || Node.isTemplateExpression(inner)) return "string";
+  if (!Node.isObjectLiteralExpression(inner) || inner.getProperties().some(Node.isSpreadAssignment)) return undefined;
+  const content = valueOf(inner, "content");
+  if (!content) return "object";
+  return Node.isArrayLiteralExpression(content) ? "result" : undefined;
 }
 
 export function wrap(rewrite: Rewrite, repair: Wrap): void {
   const node = dressed(rewrite.files.expression(repair.at));
+  const branches = branchesOf(node);
+  if (!repair.keepResults || repair.from !== "data" || !branches.every(writtenKind))
+    return wrapNode(rewrite, node, repair);
+  // Where the syntax shows which branches are results, no test is needed at run time.
+  for (const branch of branches) {
+    const kind = writtenKind(branch)!;
+    if (kind !== "result") wrapNode(rewrite, branch, { ...repair, kinds: [kind], keepResults: false, await: false });
+  }
+}
+
+function wrapNode(rewrite: Rewrite, node: Node, repair: Wrap): void {
   const { from, to, isError } = repair;
   if (to === "result") allowResultAt(rewrite, rewrite.standingOf(node), extraFields(isError));
   const typed = keepsLiterals(rewrite, rewrite.standingOf(node));

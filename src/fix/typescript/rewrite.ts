@@ -159,7 +159,23 @@ function requireNoComment(anchor: Node, start: number, end: number): void {
 /** Lays code out for an offset in the file that holds `anchor`. */
 export function layOutAt(anchor: Node, offset: number, code: Code, hole?: string): Layout {
   const { text, style } = fileOf(anchor);
-  return layOut(code, { style, indent: indentAt(text, offset), column: offset - lineStart(text, offset), hole });
+  const width = isInOneLineList(anchor) ? Infinity : style.width;
+  return layOut(code, {
+    style: { ...style, width },
+    indent: indentAt(text, offset),
+    column: offset - lineStart(text, offset),
+    hole,
+  });
+}
+
+/** Breaking new code into lines would look worse there than a long line does. */
+function isInOneLineList(node: Node): boolean {
+  const parent = node.getParent();
+  const list =
+    Node.isPropertyAssignment(parent) || Node.isShorthandPropertyAssignment(parent) ? parent.getParent() : parent;
+  return (
+    (Node.isObjectLiteralExpression(list) || Node.isArrayLiteralExpression(list)) && !list.getText().includes("\n")
+  );
 }
 
 /** The text of a node for another place, whose line has the indentation `to`. */

@@ -102,7 +102,10 @@ export function defaultNull(rewrite: Rewrite, { at }: { at: Span }): void {
 
 export function awaitValue(rewrite: Rewrite, { at }: { at: Span }): void {
   const node = dressed(rewrite.files.expression(at));
-  changeResolved(rewrite, node, true, (term) => term, withoutDisguise(node, /^(?:unknown|never|string)$/));
+  const inner = withoutDisguise(node, /^(?:unknown|never|string)$/);
+  // What the promise resolves to may need the cast to `any` as much as the promise did.
+  if (castType(inner) === "any") changeResolved(rewrite, bare(inner), true, (term) => term);
+  else changeResolved(rewrite, node, true, (term) => term, inner);
 }
 
 export function toBase64(rewrite: Rewrite, { at }: { at: Span }): void {
