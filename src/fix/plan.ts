@@ -17,6 +17,8 @@ export interface Scanned {
 export interface FixRequest<Scan extends Scanned> {
   /** Absolute paths of files and folders. Edits stay inside them. */
   readonly targets: readonly string[];
+  /** Narrows the targets to the files that are neither ignored nor build output. */
+  readonly covers?: (file: string) => boolean;
   /** The texts that `scan` was made from. */
   readonly sources: Sources;
   readonly scan: Scan;
@@ -73,7 +75,7 @@ export async function planFixes<Scan extends Scanned>(
   for (const { file, reason } of request.scan.unreadable) verdicts.set(file, reason);
   const offLimits = (file: string): string | undefined => {
     if (!verdicts.has(file)) verdicts.set(file, whyOffLimits(file, request.targets, request.sources));
-    return verdicts.get(file);
+    return verdicts.get(file) ?? (request.covers?.(file) === false ? "the file is ignored or built" : undefined);
   };
 
   // A fix that proves bad may have others built on it, so the work starts again without it.

@@ -1,3 +1,4 @@
+import { count } from "./count.ts";
 import type { CheckedServer, FixProof, LiveReport } from "./live-report.ts";
 import type { ReportedFinding } from "./report.ts";
 
@@ -73,10 +74,6 @@ function proofLines({ gone, remaining, unchanged, changed }: FixProof): string[]
         `  The reply to ${clip(`${tool} ${JSON.stringify(input)}`)} changed: ${difference}.`,
     ),
   ];
-}
-
-function count(number: number, one: string, many = `${one}s`): string {
-  return `${number} ${number === 1 ? one : many}`;
 }
 
 /** The JSON report has the rest. */

@@ -49,6 +49,8 @@ export interface ReportedFinding {
   readonly help: string;
   readonly related: readonly ReportedNote[];
   readonly fix?: { readonly safe: boolean; readonly description: string };
+  /** Why a fix that was asked for was not made. */
+  readonly notFixed?: string;
   readonly live?: LiveStatus;
   /** Why the live check did not confirm it. */
   readonly liveReason?: string;

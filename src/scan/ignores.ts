@@ -50,7 +50,7 @@ export function staleIgnore({ rule, at }: Ignore): Finding {
     confidence: "high",
     at,
     tools: [],
-    message: `This comment ${fault}.`,
+    message: `This comment ${fault}`,
     help: known
       ? "Remove it, or move it to the line of the finding or the line above."
       : `Write it as \`${marker} RULE: reason\`. \`mcp-codemod explain\` lists the rules.`,

@@ -1,0 +1,70 @@
+import { count } from "./count.ts";
+import { liveSummary } from "./live-text.ts";
+import { printable } from "./printable.ts";
+import type { Report, ReportedFinding } from "./report.ts";
+import type { Colours } from "./text.ts";
+
+const LISTED = 10;
+
+/** The closing paragraphs of the text report: what was fixed, what was not followed, and the totals. */
+export function summaryParagraphs(report: Report, colours: Colours): string[][] {
+  const { gaps, fixed = [], findings, live } = report;
+  const list = (title: string, lines: readonly string[], limit = Infinity): string[] => [
+    ...(lines.length > 0 ? [colours.bold(title)] : []),
+    ...lines.slice(0, limit).map((line) => `  - ${printable(line)}`),
+    ...(lines.length > limit ? [`  and ${lines.length - limit} more, listed by --format json`] : []),
+  ];
+  return [
+    list(
+      "Fixed",
+      fixed.map(({ file, line, rule, fix }) => `${file}:${line}  ${rule}  ${fix?.description}`),
+      5 * LISTED,
+    ),
+    list(
+      "Could not read",
+      gaps.filter((gap) => gap.unreadable).map(({ file, message }) => `${file}  ${message}`),
+    ),
+    list(
+      "Could not follow",
+      gaps.filter((gap) => !gap.unreadable).map(({ file, line, message }) => `${file}:${line}  ${message}`),
+      LISTED,
+    ),
+    live ? liveSummary(live, findings).map(printable) : [],
+    [verdict(report, colours), ...advice(report)],
+  ];
+}
+
+function verdict(
+  { servers, tools, findings, fixed = [], gaps, live }: Report,
+  { bold, red, yellow, green }: Colours,
+): string {
+  const errors = findings.filter(({ severity }) => severity === "error").length;
+  const warnings = findings.length - errors;
+  if (findings.length === 0 && (servers?.length === 0 || live?.servers.some(({ error }) => error))) {
+    return bold(
+      red(servers?.length === 0 ? "No MCP server found, so nothing was checked." : "The check is incomplete."),
+    );
+  }
+  const parts = [
+    ...(errors > 0 ? [count(errors, "error")] : []),
+    ...(warnings > 0 ? [count(warnings, "warning")] : []),
+  ];
+  const left = `${parts.join(" and ") || "No faults"}${fixed.length > 0 ? " left" : ""}`;
+  const paint = errors > 0 ? red : warnings > 0 ? yellow : green;
+  const scope = servers ? ` in ${count(servers.length, "server")} with ${count(tools.length, "tool")}` : "";
+  const done = fixed.length > 0 ? `${bold(green(`Fixed ${count(fixed.length, "fault")}.`))} ` : "";
+  const unfollowed = gaps.length > 0 ? `; ${count(gaps.length, "place")} could not be followed` : "";
+  return `${done}${bold(paint(left))}${scope}${unfollowed}.`;
+}
+
+function advice({ findings, heldBack = 0, ignored = 0 }: Report): string[] {
+  const fixable = (safe: boolean): number =>
+    findings.filter((finding: ReportedFinding) => finding.fix?.safe === safe && !finding.notFixed).length;
+  const [safe, unsafe] = [fixable(true), fixable(false)];
+  return [
+    safe > 0 && `${safe} can be fixed with --fix.`,
+    unsafe > 0 && `${count(unsafe, "unsafe fix", "unsafe fixes")} held back: use --fix --unsafe.`,
+    heldBack > 0 && `${count(heldBack, "low-confidence finding")} held back: use --strict.`,
+    ignored > 0 && `${count(ignored, "finding")} silenced by a comment.`,
+  ].filter((line) => line !== false);
+}
