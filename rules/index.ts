@@ -16,6 +16,7 @@ import { schemaRootType } from "./schema-root-type.ts";
 import { mergeFindings } from "./shared/merge.ts";
 import { Sites } from "./shared/sites.ts";
 import { sseContentType } from "./sse-content-type.ts";
+import { staleIgnore } from "./stale-ignore.ts";
 import { stdoutWrite } from "./stdout-write.ts";
 import { unhandledTool } from "./unhandled-tool.ts";
 import { unportableTool } from "./unportable-tool.ts";
@@ -38,6 +39,7 @@ export const rules: readonly Rule[] = [
   unportableTool,
   sseContentType,
   missingCors,
+  staleIgnore,
   ...liveOnlyRules,
 ];
 

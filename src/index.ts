@@ -3,7 +3,7 @@ import { loadProject } from "./project/load.ts";
 import { toFixReport } from "./report/fix-report.ts";
 import type { Report } from "./report/report.ts";
 import { toReport } from "./report/to-report.ts";
-import { fixScan } from "./scan/fix.ts";
+import { fixRequest } from "./scan/fix-request.ts";
 import { scanProject } from "./scan/scan.ts";
 
 export { UserError } from "./model/user-error.ts";
@@ -49,7 +49,7 @@ export async function scan(paths: readonly string[] = [], options: ScanOptions =
 export async function fix(paths: readonly string[] = [], options: FixOptions = {}): Promise<FixResult> {
   const cwd = realpathSync.native(options.cwd ?? ".");
   const before = await scanProject(loadProject(paths, cwd), options);
-  const plan = await fixScan(before, (project) => scanProject(project, options), options);
-  const { patchOf } = await import("./fix/index.ts");
+  const { applyFixes, patchOf, planFixes } = await import("./fix/index.ts");
+  const plan = await (options.dryRun ? planFixes : applyFixes)(fixRequest(before, options));
   return { report: toFixReport(before, plan, cwd), patch: patchOf(plan.changes, cwd) };
 }

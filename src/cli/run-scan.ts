@@ -1,13 +1,18 @@
+import type { FixPlan } from "../fix/plan.ts";
+import { UserError } from "../model/user-error.ts";
 import { loadProject } from "../project/load.ts";
 import { exitCodeOf } from "../report/exit-code.ts";
+import { toFixReport } from "../report/fix-report.ts";
 import { loadRenderer, type RenderContext } from "../report/formats.ts";
 import { toReport } from "../report/to-report.ts";
-import { scanProject } from "../scan/scan.ts";
-import type { Arguments, ExitCode } from "./command.ts";
+import { fixRequest } from "../scan/fix-request.ts";
+import { type Scan, scanProject } from "../scan/scan.ts";
+import type { Arguments, ExitCode, Values } from "./command.ts";
 import type { scanOptions } from "./commands/scan.ts";
 import { usesColour, warn, writeResult } from "./output.ts";
 
 export async function runScan({ values, positionals, trailing }: Arguments<typeof scanOptions>): Promise<ExitCode> {
+  checkFlags(values);
   const cwd = process.cwd();
   const render = await loadRenderer(values.format);
   const paths = [...positionals, ...trailing];
@@ -16,15 +21,28 @@ export async function runScan({ values, positionals, trailing }: Arguments<typeo
   const narrows = values.since ?? values.baseline ?? values["update-baseline"];
   const narrowing = narrows ? await (await import("./narrow.ts")).narrowingOf(whole, values, options) : undefined;
   const scan = narrowing?.narrow(whole) ?? whole;
-  const report = { ...toReport(scan, cwd), staleBaseline: narrowing?.staleBaseline };
-
-  const fixes: RenderContext["fixes"] = async () => {
-    const { fixRequest } = await import("../scan/fix-request.ts");
-    const { planFixes } = await import("../fix/index.ts");
-    return (await planFixes(fixRequest(scan, { ...options, unsafe: values.unsafe }, narrowing?.narrow))).fixed;
+  const planned = async (write = false): Promise<FixPlan<Scan>> => {
+    const { applyFixes, planFixes } = await import("../fix/index.ts");
+    return (write ? applyFixes : planFixes)(fixRequest(scan, { ...options, unsafe: values.unsafe }, narrowing?.narrow));
   };
-  const context = { cwd, sources: scan.project.sources, colour: usesColour(values.output), fixes };
-  await writeResult(await render(report, context), values.output);
+
+  const plan = values.fix && !values.diff ? await planned(true) : undefined;
+  const report = {
+    ...(plan ? toFixReport(scan, plan, cwd) : toReport(scan, cwd)),
+    staleBaseline: narrowing?.staleBaseline,
+  };
+  if (values.diff) {
+    await (await import("./print-patch.ts")).printPatch(scan, await planned(), cwd, values.output);
+  } else {
+    const fixes: RenderContext["fixes"] = plan ? undefined : async () => (await planned()).fixed;
+    const sources = plan?.sources ?? scan.project.sources;
+    await writeResult(await render(report, { cwd, sources, colour: usesColour(values.output), fixes }), values.output);
+  }
   if (scan.servers.length === 0) warn(`no MCP server found in ${paths.join(", ") || "this folder"}`);
   return exitCodeOf(report);
+}
+
+function checkFlags({ fix, diff, unsafe, format = "text" }: Values<typeof scanOptions>): void {
+  if (unsafe && !fix && !diff && format !== "rdjson") throw new UserError("--unsafe needs --fix or --diff");
+  if (diff && format !== "text") throw new UserError("--diff prints a patch, so it takes no --format");
 }

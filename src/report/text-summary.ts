@@ -57,7 +57,7 @@ function verdict(
   return `${done}${bold(paint(left))}${scope}${unfollowed}.`;
 }
 
-function advice({ findings, heldBack = 0, ignored = 0 }: Report): string[] {
+function advice({ findings, heldBack = 0, ignored = 0, known = 0 }: Report): string[] {
   const fixable = (safe: boolean): number =>
     findings.filter((finding: ReportedFinding) => finding.fix?.safe === safe && !finding.notFixed).length;
   const [safe, unsafe] = [fixable(true), fixable(false)];
@@ -65,6 +65,7 @@ function advice({ findings, heldBack = 0, ignored = 0 }: Report): string[] {
     safe > 0 && `${safe} can be fixed with --fix.`,
     unsafe > 0 && `${count(unsafe, "unsafe fix", "unsafe fixes")} held back: use --fix --unsafe.`,
     heldBack > 0 && `${count(heldBack, "low-confidence finding")} held back: use --strict.`,
+    known > 0 && `${count(known, "known finding")} not shown.`,
     ignored > 0 && `${count(ignored, "finding")} silenced by a comment.`,
   ].filter((line) => line !== false);
 }

@@ -10,6 +10,7 @@ export function fixRequest(
   const { project } = scan;
   return {
     targets: project.targets,
+    covers: (file) => project.covers(file),
     sources: project.sources,
     scan,
     rescan: async (sources) => narrow(await scanProject({ ...project, sources }, options)),
