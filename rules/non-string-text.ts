@@ -29,7 +29,7 @@ export const nonStringText: Rule = {
 };
 
 function describe({ message, value, shapes }: Problem): string {
-  const cause = [...shapes, ...(value?.stringified?.shapes ?? [])].find((shape) => shape.cause)?.cause;
+  const cause = (value?.stringified?.shapes ?? shapes).find((shape) => shape.cause)?.cause;
   const fact = value?.stringified ? "`JSON.stringify` can be given undefined, which makes `text` undefined" : message;
   return cause ? `${fact}: ${cause}` : fact;
 }

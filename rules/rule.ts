@@ -11,6 +11,6 @@ export interface Rule {
   readonly severity: Severity;
   /** One sentence that names the fault. */
   readonly summary: string;
-  /** Absent for a rule that only the live check can raise. */
+  /** Absent for a rule that the model cannot show, such as those that only the live check raises. */
   readonly check?: (server: Server, sites: Sites) => Iterable<Fault>;
 }

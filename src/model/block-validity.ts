@@ -61,9 +61,11 @@ function resourceProblems(block: Shape): Problem[] {
   return value.shapes.flatMap((resource) => {
     const bodies = ["text", "blob"].filter((name) => !lacks(resource, name));
     const problems = stringProblems(resource, "uri", subject);
-    // One sound body is enough.
+    // One sound body is enough, and of two, each may be set on the paths that leave out the other.
     const inBodies = bodies.map((name) => stringProblems(resource, name, subject));
-    if (inBodies.every((found) => found.length > 0)) problems.push(...(inBodies[0] ?? []));
+    const isUnsound = ({ shapes }: Problem): boolean =>
+      bodies.length === 1 || shapes.some(({ kind }) => kind !== "undefined");
+    if (inBodies.every((found) => found.some(isUnsound))) problems.push(...(inBodies[0] ?? []));
     if (bodies.length === 0) {
       problems.push(problem("missing-field", `${subject} has neither \`text\` nor \`blob\``, [resource]));
     }

@@ -59,6 +59,8 @@ export interface Tool {
   readonly handler?: Handler;
   readonly input?: Schema;
   readonly output?: Schema;
+  /** Set when the project's own `tools/list` handler provably lists it with no `inputSchema`. */
+  readonly inputMissing?: boolean;
   /** Set when the tool is listed and the dispatcher provably has no arm for it. */
   readonly unhandled?: { readonly dispatcher: Span };
   /** Set when a dispatcher has an arm for it (`at` is the arm's label) and a fully known list leaves it out. */
