@@ -36,6 +36,7 @@ function describe({ tool, outcome: { shape, exits, conditions } }: Call): string
   const inHelper = exits.length > 1 && first?.kind !== "value" && first?.functionName;
   const subject = inHelper ? `\`${inHelper}\`` : tool ? "The handler" : "The dispatcher";
   const tests = conditions.slice(-2).map(({ text }) => text);
+  if (tests.length === 0 && first?.caughtAt) tests.push("a failure is caught");
   const when = tests.length > 0 ? ` when ${tests.join(" and ")}` : "";
   if (first?.kind === "value") {
     return shape.cause
