@@ -36,7 +36,7 @@ export interface WireFault {
   readonly severity?: Severity;
   /** `advice` is never more than low-confidence. `sign` confirms a finding from source, and alone is not reported. */
   readonly weight?: "advice" | "sign";
-  /** A sign confirms only findings whose message matches this. */
+  /** It confirms only findings whose message matches this. */
   readonly about?: RegExp;
   readonly message: string;
   readonly effect?: string;

@@ -5,6 +5,7 @@ import type { Note } from "../model/span.ts";
 import { ruleById } from "../project/config.ts";
 import { memoise } from "../project/memoise.ts";
 import type { Project } from "../project/project.ts";
+import type { Sources } from "../project/sources.ts";
 import { analyse } from "./front-ends.ts";
 import { type Ignore, ignoresIn, silences, staleIgnore } from "./ignores.ts";
 
@@ -14,7 +15,7 @@ export interface ScanOptions {
   /** The ids of the rules to run; all by default. */
   readonly rules?: readonly string[];
   /** Changes the rules' findings before they are filtered. The live check adds its verdicts here. */
-  readonly amend?: (findings: readonly Finding[]) => readonly Finding[];
+  readonly amend?: (findings: readonly Finding[], sources: Sources) => readonly Finding[];
   /** Faults that only the wire showed. They are reported wherever they lie. */
   readonly observed?: readonly Finding[];
 }
@@ -67,7 +68,7 @@ export function judge(project: Project, analysis: Analysis, options: ScanOptions
     else findings.push(finding);
   };
   const found = runRules(analysis.servers, selected).filter(inTargets);
-  (options.amend?.(found) ?? found).forEach(admit);
+  (options.amend?.(found, project.sources) ?? found).forEach(admit);
   options.observed?.filter(({ rule }) => options.rules?.includes(rule) ?? true).forEach(admit);
 
   // Only a full run over readable source shows that a comment has nothing to silence.

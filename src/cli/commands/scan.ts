@@ -1,4 +1,5 @@
 import { defineCommand, type Options } from "../command.ts";
+import { liveOptions } from "../live-options.ts";
 
 export const scanOptions = {
   fix: { description: "apply the safe fixes" },
@@ -11,10 +12,12 @@ export const scanOptions = {
   since: { value: "REF", description: "only the findings that are new since this branch left REF" },
   baseline: { value: "FILE", description: "only the findings that FILE does not list" },
   "update-baseline": { description: "with --baseline, record today's findings in FILE" },
+  live: { description: "start the server, or the command after --, and check the findings against it" },
+  ...liveOptions,
 } as const satisfies Options;
 
 export default defineCommand({
-  usage: "[paths...] [options]",
+  usage: "[paths...] [options] [--live [-- command...]]",
   options: scanOptions,
   // Loaded late, so that --help does not pay for the analysis.
   run: async (args) => (await import("../run-scan.ts")).runScan(args),

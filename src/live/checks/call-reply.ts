@@ -91,7 +91,17 @@ function resultFaults(result: unknown, tool: ListedTool | undefined, revision: s
   }
   const mismatch =
     result.structuredContent === undefined ? undefined : tool?.validateOutput?.(result.structuredContent);
-  if (mismatch) faults.push({ rule: "output-mismatch", message: `The output schema says that ${mismatch}`, effect });
+  if (mismatch) {
+    // A schema that is published wrongly no longer describes the value.
+    const akin = ["recursive-schema", "schema-root-type"];
+    faults.push({
+      rule: "output-mismatch",
+      akin,
+      about: /output/,
+      message: `The output schema says that ${mismatch}`,
+      effect,
+    });
+  }
   return [...faults, ...revisionFaults(result, revision)];
 }
 

@@ -11,7 +11,7 @@ const NAME = "<name>";
 const NAMES_UNKNOWN_TOOL =
   /(unknown|unsupported|unrecogni[sz]ed|invalid|no such) tool( name)?\W*<name>|tool\W*<name>\W+(was |is )?not (found|implemented|supported)|tool not found\W*<name>/i;
 const SAYS_UNKNOWN =
-  /unknown|unsupported|unrecogni[sz]ed|no such|no handler|not (found|implemented|supported)|invalid tool/i;
+  /unknown|unsupported|unrecogni[sz]ed|no such|no handler|not (found|implemented|supported)|invalid tool\b/i;
 
 /** Whether a reply says outright that the tool that was called does not exist. */
 export function saysUnknownTool(exchange: Exchange): boolean {

@@ -1,16 +1,17 @@
 import type { Finding } from "../../model/finding.ts";
 import type { Sources } from "../../project/sources.ts";
 import type { ChangedReply, FixProof } from "../../report/live-report.ts";
+import type { ScanOptions } from "../../scan/scan.ts";
 import { exactDifference, pairCalls } from "../recording/compare.ts";
 import { type RecordedCall, recordSessions } from "../recording/recording.ts";
 import type { LiveRun } from "./live-run.ts";
 
 /** Gives the findings of a changed text the verdicts that they had before, so that a confirmed one stays fixable. */
-export function carryVerdicts({ scan }: LiveRun, sources: Sources): (findings: readonly Finding[]) => Finding[] {
+export function carryVerdicts({ scan }: LiveRun): ScanOptions["amend"] {
   const earlier = new Map(
     [...scan.findings, ...scan.heldBack].map((one) => [identityOf(one, scan.project.sources), one]),
   );
-  return (findings) =>
+  return (findings, sources) =>
     findings.map((finding) => {
       const { live, confidence } = earlier.get(identityOf(finding, sources)) ?? finding;
       return { ...finding, live, confidence };

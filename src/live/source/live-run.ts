@@ -138,7 +138,7 @@ function findingsOf(servers: readonly Server[], findings: readonly Finding[]): F
   return findings.filter((finding) => own.has(keyOf(finding)));
 }
 
-function keyOf({ rule, at }: Finding): string {
+export function keyOf({ rule, at }: Finding): string {
   return `${rule} ${at && spanKey(at)}`;
 }
 

@@ -48,7 +48,12 @@ function noteWrite(data) {
       typeof data === "string" ? data : Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString();
     if (text.startsWith("{") && text.includes('"jsonrpc"') && !text.includes('"level"')) return undefined;
     const starter = threads.getEnvironmentData(STARTER);
-    return { text: text.slice(0, KEPT_CHARACTERS), stack: stack(), starter, main: process.argv[1] };
+    return {
+      text: text.slice(0, KEPT_CHARACTERS),
+      stack: stack(),
+      starter,
+      main: threads.isMainThread ? process.argv[1] : undefined,
+    };
   });
 }
 

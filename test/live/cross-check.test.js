@@ -1,0 +1,132 @@
+import assert from "node:assert/strict";
+import { readFileSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { buildSync } from "esbuild";
+import { negotiatedRevisions } from "../../src/live/revisions.ts";
+import { cli, folder, report } from "./support.js";
+
+const HEAD = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { z } from "zod";
+
+const server = new McpServer({ name: "shop", version: "1.0.0" });
+const annotations = { readOnlyHint: true };
+`;
+const TAIL = "await server.connect(new StdioServerTransport());\n";
+
+const project = (t, body) =>
+  folder(t, { "package.json": { type: "module" }, "src/server.ts": `${HEAD}${body}\n${TAIL}` });
+const lineIn = (cwd, text) =>
+  readFileSync(join(cwd, "src/server.ts"), "utf8")
+    .split("\n")
+    .findIndex((line) => line.includes(text)) + 1;
+
+const UNTYPED = `
+server.registerTool("settings", { annotations }, async () => {
+  const stored: any = JSON.parse('{"theme":{"dark":true},"name":"Ann"}');
+  return { content: [{ type: "text", text: stored.theme }] };
+});
+server.registerTool("owner", { annotations }, async () => {
+  const stored: any = JSON.parse('{"name":"Ann"}');
+  return { content: [{ type: "text", text: stored.name }] };
+});`;
+
+describe("--live", { concurrency: 2 }, () => {
+  test("each finding gets a verdict, and none is hidden by it", async (t) => {
+    const cwd = project(
+      t,
+      `
+server.registerTool("export", { inputSchema: { format: z.string() }, annotations }, async ({ format }) => {
+  if (format === "parquet") return;
+  if (format === "avro") return;
+  return { content: [] };
+});
+server.registerTool("rare", { annotations }, async () => {
+  if (process.env.NEVER_SET) return;
+  return { content: [] };
+});
+server.registerTool("wipe", {}, async () => {});`,
+    );
+    const { findings, stderr, code } = await report(["--live"], { cwd });
+    assert.deepEqual(
+      findings.map(({ line, live, evidence, liveReason }) => [line, live, evidence?.input ?? liveReason]),
+      [
+        [lineIn(cwd, "parquet"), "confirmed", { format: "parquet" }],
+        [lineIn(cwd, "avro"), "confirmed", { format: "avro" }],
+        [lineIn(cwd, "NEVER_SET"), "not-reproduced", "one call did not show it; other arguments may, through --inputs"],
+        [
+          lineIn(cwd, "wipe"),
+          "not-exercised",
+          "wipe is not marked readOnlyHint; allow it with --call NAME or --call-all",
+        ],
+      ],
+    );
+    assert.match(stderr, /^mcp-codemod: starting .*--import .*src\/server\.ts in /);
+    assert.equal(code, 1);
+  });
+
+  test("a confirmed `any` becomes high and is fixed, and the second run proves it", async (t) => {
+    const cwd = project(t, UNTYPED);
+    assert.deepEqual((await report(["src"], { cwd })).faults, []);
+    const checked = await report(["--live"], { cwd });
+    assert.deepEqual(
+      checked.findings.map(({ line, confidence, live }) => [line, confidence, live]),
+      [[lineIn(cwd, "stored.theme"), "high", "confirmed"]],
+    );
+    const fixed = await report(["--live", "--fix"], { cwd });
+    assert.deepEqual([fixed.faults, fixed.code], [[], 0]);
+    assert.deepEqual(fixed.live.afterFix, { gone: 1, remaining: 0, unchanged: 1, changed: [] });
+    assert.match(readFileSync(join(cwd, "src/server.ts"), "utf8"), /text: stored\.name }/);
+  });
+
+  test("a fault that only the wire shows is put at its tool, and the two lists of tools are compared", async (t) => {
+    const cwd = project(
+      t,
+      `
+server.registerTool("total", { outputSchema: { sum: z.number() }, annotations }, async () => {
+  return { content: [], structuredContent: JSON.parse('{"sum":"3"}') };
+});
+if (process.env.ADMIN) server.registerTool("admin", { annotations }, async () => ({ content: [] }));
+server.registerTool(process.platform, { annotations }, async () => ({ content: [] }));`,
+    );
+    const { findings, live } = await report(["--live"], { cwd });
+    assert.deepEqual(
+      findings.map(({ rule, file, line }) => [rule, file, line]),
+      [["output-mismatch", "src/server.ts", lineIn(cwd, '"total"')]],
+    );
+    assert.deepEqual([live.servers[0].onlyInSource, live.servers[0].onlyListed], [["admin"], [process.platform]]);
+  });
+
+  test("a stale build is named, and its faults are not called gone", async (t) => {
+    const cwd = project(t, UNTYPED);
+    buildSync({ entryPoints: [join(cwd, "src/server.ts")], outdir: join(cwd, "dist"), format: "esm" });
+    const command = ["--", "node", "dist/server.js"];
+    utimesSync(join(cwd, "src/server.ts"), 1, 1);
+    assert.doesNotMatch((await cli(["--live", ...command], { cwd })).stdout, /stale/);
+    const { stdout, code } = await cli(["--live", "--fix", ...command], { cwd });
+    assert.match(stdout, /The build is stale: dist.server\.js is older than src.server\.ts/);
+    assert.match(stdout, /0 confirmed faults gone, 1 not shown to be gone/);
+    assert.equal(code, 1);
+  });
+
+  test("the live options need --live", async (t) => {
+    const { code, stderr } = await cli(["--call-all"], { cwd: project(t, "") });
+    assert.deepEqual([code, stderr], [2, "mcp-codemod: --call-all needs --live\n"]);
+  });
+
+  test("the revisions of a server are learned without a call, or the cause is given", async (t) => {
+    const server = (packageDir) => ({
+      language: "typescript",
+      packageDir,
+      entry: join(packageDir, "src/server.ts"),
+      transports: [],
+    });
+    const fatal = 'server.registerTool("any", { annotations }, () => process.exit(1));';
+    assert.deepEqual(await negotiatedRevisions(server(project(t, fatal))), ["2025-11-25"]);
+    await assert.rejects(
+      negotiatedRevisions(server(project(t, 'throw new Error("no key");'))),
+      /code 1 \(Error: no key\)/,
+    );
+  });
+});
