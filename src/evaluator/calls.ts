@@ -98,7 +98,7 @@ function runBody(run: Run, frame: Frame, callee: Closure, call: Invocation): Ter
     scope.cells.set("this", newCell(run, call.self ?? opaque()));
     if (callee.home) scope.cells.set("super", newCell(run, callee.home));
   }
-  bindArguments(run, callee, call, scope);
+  (run.host.bindArguments ?? bindArguments)(run, callee, call, scope);
   runBlock(run, node.body, scope, true);
 
   if (run.departures === departures) run.path = entry;

@@ -8,7 +8,7 @@ const MOST_SHARED_OPTIONS = 8;
 
 /** Assigns on the current path; other paths keep what they had. */
 export function writeCell(run: Run, cell: Cell, value: Term, source?: Source): void {
-  const replaces = cell.born === run.path || implies(cell.born, run.path);
+  const replaces = cell.unbound || cell.born === run.path || implies(cell.born, run.path);
   // State that every tool updates would gather the conditions of all their paths.
   if (cell.made !== run.task && cell.value.kind === "union" && cell.value.options.length > MOST_SHARED_OPTIONS) {
     cell.value = anyOf(atomsOf(run, cell.value).slice(0, MOST_SHARED_OPTIONS / 2));
@@ -18,6 +18,7 @@ export function writeCell(run: Run, cell: Cell, value: Term, source?: Source): v
   cell.task = run.task;
   cell.parameterOf = undefined;
   cell.getter = false;
+  if (cell.unbound) cell.unbound = false;
 }
 
 /**

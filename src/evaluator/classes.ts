@@ -46,7 +46,7 @@ export function construct(run: Run, type: ClassAtom, call: Invocation): ObjectAt
   const self = newObject(run, call.site);
   self.instanceOf = type;
   type.instance = self;
-  runConstructor(run, type, self, call);
+  (run.host.initialise ?? runConstructor)(run, type, self, call);
   return self;
 }
 

@@ -76,6 +76,8 @@ export function evaluate(run: Run, node: Expression, scope: Scope): Term {
       return evaluateAll(run, node.parts, scope).at(-1)!;
     case "spread":
       return evaluate(run, node.value, scope);
+    case "native":
+      return node.perform(run, node, scope);
     case "unknown":
       evaluateAll(run, node.parts, scope);
       return opaque(node.type, node);

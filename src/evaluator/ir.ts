@@ -1,4 +1,7 @@
 import type { Span } from "../model/span.ts";
+import type { Run } from "./run.ts";
+import type { Scope } from "./scope.ts";
+import type { Term } from "./terms.ts";
 
 /** The small language that every front end lowers its syntax to, and that the evaluator runs. */
 export interface Unit {
@@ -44,6 +47,7 @@ export type Expression =
   | Of<"await", { value: Expression }>
   | Of<"sequence", { parts: readonly Expression[] }>
   | Of<"cast", { value: Expression; type?: TypeNode }>
+  | Native
   /** Syntax that means nothing to the analysis. Its parts still run. */
   | Of<"unknown", { type?: ValueType; parts: readonly Expression[] }>;
 
@@ -51,6 +55,11 @@ export type Expression =
 export type Name = Of<"name", { name: string }>;
 export type Member = Of<"member", { object: Expression; key: Key; optional: boolean }>;
 export type Logical = Of<"logical", { operator: "&&" | "||" | "??"; operands: readonly Expression[] }>;
+/** An operation that only one language has. It evaluates its parts as it needs them. */
+export type Native = Of<
+  "native",
+  { parts: readonly Expression[]; perform: (run: Run, node: Native, scope: Scope) => Term }
+>;
 export type Key = string | Expression;
 export type Call = Of<
   "call",

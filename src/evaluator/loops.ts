@@ -24,6 +24,7 @@ export function runForEach(run: Run, node: ForEach, scope: Scope, last: boolean)
       : tableItems(run, onlyAtom(run, subject) ?? opaque(), "keys", node);
   if (listing.open) allowForEarlierTurns(run, node, scope);
   const before = run.frame.trail;
+  run.frame.testedCounter = false;
   const { broken } = withJump(run, "loop", (target) =>
     eachItem(run, listing, (item) => {
       const turn = scope.block();
@@ -33,7 +34,7 @@ export function runForEach(run: Run, node: ForEach, scope: Scope, last: boolean)
   );
   run.path = or(run.path, broken);
   run.frame.trail = before;
-  if (last) endLoop(run, node, false);
+  if (last) endLoop(run, node, run.frame.testedCounter);
 }
 
 export function runLoop(run: Run, node: Loop, scope: Scope, last: boolean): void {

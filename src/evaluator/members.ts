@@ -94,8 +94,9 @@ export function findMethod(owner: ClassAtom, key: string): Cell | undefined {
   return owner.methods.get(key) ?? (owner.parent?.kind === "class" ? findMethod(owner.parent, key) : undefined);
 }
 
+/** Its entries are no members. Unlike those of a `Map`, the entries of a Python `dict` are still plain data. */
 export function isTable(object: ObjectAtom): boolean {
-  return object.className === "Map";
+  return object.className === "Map" || object.className === "dict";
 }
 
 function readLacking(run: Run, holder: ObjectAtom, key: string, at: Span): Term {

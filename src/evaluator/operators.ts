@@ -14,6 +14,8 @@ const MOST_JOINED_OPTIONS = 4;
 export function truthy(run: Run, term: Term): Condition {
   return where(term, (atom) => {
     if (atom.kind === "literal") return Boolean(atom.value);
+    const own = run.host.truthy?.(run, atom);
+    if (own !== undefined) return own;
     return atom.kind !== "opaque" || atom.watch !== undefined || isTruthy(run, atom);
   });
 }

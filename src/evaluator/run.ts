@@ -7,7 +7,7 @@ import type { Module, Scope } from "./scope.ts";
 import { Serving } from "./serving/serving.ts";
 import type { History } from "./summaries.ts";
 import type { Task } from "./tasks.ts";
-import type { Atom, Behaviour, ClassAtom, Invocation, ObjectAtom, Opaque, Term } from "./terms.ts";
+import type { Atom, Behaviour, ClassAtom, Closure, Invocation, ObjectAtom, Opaque, Term } from "./terms.ts";
 
 /** What a front end supplies: its language's built-ins, libraries and way of finding modules. */
 export interface Host {
@@ -31,6 +31,16 @@ export interface Host {
   classDefined(run: Run, defined: ClassAtom, scope: Scope): void;
   /** The value that stands for a library's type, such as the output of a schema; undefined to leave `value` as it is. */
   libraryType(run: Run, value: Opaque, type: Opaque, args: readonly (Term | undefined)[]): Term | undefined;
+
+  // Where the language differs from JavaScript, whose ways are the evaluator's own.
+  /** Puts a call's arguments into the scope of the function. */
+  readonly bindArguments?: (run: Run, callee: Closure, call: Invocation, scope: Scope) => void;
+  /** Sets up a new instance of a class. */
+  readonly initialise?: (run: Run, type: ClassAtom, self: ObjectAtom, call: Invocation) => void;
+  /** The paths on which a value counts as true; undefined where the language agrees. */
+  readonly truthy?: (run: Run, atom: Atom) => Condition | undefined;
+  /** What the language calls a value that is no instance of a class, such as `None`. */
+  readonly nameOf?: (atom: Atom) => string | undefined;
 }
 
 /** Where an exception goes. */

@@ -91,7 +91,7 @@ export function copyFields(run: Run, from: Atom, to: ObjectAtom): void {
       if (!from.module) cell.value = either(and(run.path, given), part, cell.value);
     }
   }
-  if (from.kind !== "object" || isTable(from)) return;
+  if (from.kind !== "object" || from.className === "Map") return;
   for (const { key, when, value, source } of entriesOf(run, from)) {
     const before = to.fields.get(key)?.value ?? ABSENT;
     writeField(run, to, key, either(when, value, before), source);

@@ -66,6 +66,8 @@ export interface Cell extends Slot {
   /** Set on a parameter until it is reassigned. */
   parameterOf?: FunctionNode;
   getter?: boolean;
+  /** No path has assigned it yet, and reading it would throw, so the first assignment replaces its value. */
+  unbound?: boolean;
   /** An import, looked up when first read because of cycles. */
   link?: { readonly namespace: Term; readonly name: string };
 }

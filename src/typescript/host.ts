@@ -6,13 +6,18 @@ import { freshCondition } from "../evaluator/conditions.ts";
 import { opaqueCell, readMember } from "../evaluator/members.ts";
 import { loadedModule, runModule } from "../evaluator/modules.ts";
 import { promiseOf } from "../evaluator/promises.ts";
-import type { Host, Run } from "../evaluator/run.ts";
+import type { Run } from "../evaluator/run.ts";
+import type { SearchHost, SearchUnit } from "../evaluator/search/search-host.ts";
+import type { Units } from "../evaluator/search/units.ts";
+import { serversOf } from "../evaluator/serving/servers.ts";
 import type { Module, Scope } from "../evaluator/scope.ts";
 import { ABSENT, TRUE, Trait, described, literal, newCell, newObject, objectOf, opaque } from "../evaluator/terms.ts";
 import type { Atom, Behaviour, ClassAtom, Invocation, Library, Opaque, Term } from "../evaluator/terms.ts";
 import { anyOf, distribute, onlyAtom, within } from "../evaluator/unions.ts";
-import { frameworkClassDefined, libraryOf, libraryType } from "../frameworks/index.ts";
+import { FRAMEWORKS, frameworkClassDefined, libraryOf, libraryType } from "../frameworks/index.ts";
 import type { Span } from "../model/span.ts";
+import { watchForRouters } from "../frameworks/servers/json-rpc.ts";
+import type { Server } from "../model/server.ts";
 import type { Project } from "../project/project.ts";
 import { ARRAY_METHODS } from "./builtins/arrays.ts";
 import { argument } from "../evaluator/behaviours.ts";
@@ -24,16 +29,15 @@ import { stringMethod } from "./builtins/strings.ts";
 import { callUnknown } from "./builtins/unknown-calls.ts";
 import { SCRIPT, type Resolver } from "./resolver.ts";
 import { DELETED, IMPORT, IMPORT_META } from "./syntax/expressions.ts";
-import type { ScriptUnit } from "./syntax/unit.ts";
-import type { Units } from "./units.ts";
 
 const MOST_COMPUTED_IMPORTS = 300;
 const GLOBAL_OBJECT = new Set(["", "global", "globalThis"]);
 
 /** JavaScript on Node, as the evaluator needs to know it. */
-export class ScriptHost implements Host {
+export class ScriptHost implements SearchHost {
   readonly callUnknown = callUnknown;
   readonly libraryType = libraryType;
+  readonly watch = watchForRouters;
   readonly #units: Units;
   readonly #resolver: Resolver;
   readonly #project: Project;
@@ -52,7 +56,7 @@ export class ScriptHost implements Host {
     return this.#resolver.resolve(specifier, from);
   }
 
-  unit(file: string): ScriptUnit | undefined {
+  unit(file: string): SearchUnit | undefined {
     return this.#units.get(file);
   }
 
@@ -71,6 +75,16 @@ export class ScriptHost implements Host {
     if (SCRIPT.test(specifier) || !/\.\w+(\?.*)?$/.test(specifier))
       run.gaps.push({ at, message: `there is no source for \`${specifier}\`` });
     return opaque();
+  }
+
+  start(run: Run): Module | undefined {
+    const module = this.load(run, run.entry, run.frame.site);
+    if (module) FRAMEWORKS.find(({ configFile }) => configFile?.test(run.entry))?.start?.(run, module);
+    return module;
+  }
+
+  servers(run: Run): Server[] {
+    return serversOf(run, this.#project, "typescript");
   }
 
   load(run: Run, file: string, at: Span): Module | undefined {

@@ -1,11 +1,5 @@
+import type { Mark } from "../evaluator/search/search-host.ts";
 import { FRAMEWORKS } from "../frameworks/index.ts";
-
-/** A place whose text suggests a part of a server. Marks only say where to look; the evaluator decides what is there. */
-export interface Mark {
-  readonly file: string;
-  readonly offset: number;
-  readonly kind: "server" | "tool";
-}
 
 const SERVER = [
   /\b(?:new|extends)\s+(?:[\w$]+\.)?(?:McpServer|MCPServer|FastMCP|\w*ServerTransport)\b/,

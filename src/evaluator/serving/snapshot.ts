@@ -3,7 +3,6 @@ import type { Shape, Value } from "../../model/value.ts";
 import { isUnsettled } from "../collections.ts";
 import { NEVER, and, compatible, implies, not, or, variablesOf, type Condition } from "../conditions.ts";
 import { spanOf, walk, withoutCasts, type FunctionNode } from "../ir.ts";
-import { isTable } from "../members.ts";
 import type { Run } from "../run.ts";
 import { ABSENT, Trait, isNullish } from "../terms.ts";
 import type { Atom, Literal, ObjectAtom, Opaque, Slot, Source, Term } from "../terms.ts";
@@ -16,6 +15,12 @@ const DATA_KEYS = new Set(["structuredContent", "_meta", "data"]);
 
 /** What a value is on some paths, in the model's terms. */
 export function shapeOf(run: Run, atom: Atom, when: Condition, depth = 0): Shape {
+  const shape = describe(run, atom, when, depth);
+  const className = run.host.nameOf?.(atom);
+  return className ? { ...shape, className } : shape;
+}
+
+function describe(run: Run, atom: Atom, when: Condition, depth: number): Shape {
   const origin = atom.origin && spanOf(atom.origin);
   switch (atom.kind) {
     case "literal":
@@ -94,7 +99,7 @@ function objectShape(run: Run, atom: ObjectAtom, when: Condition, depth: number,
   let open =
     atom.open || atom.rest !== undefined || atom.inherits !== undefined || isUnsettled(run, atom) || depth >= DEEPEST;
   if (atom.instanceOf?.methods.has("toJSON") || atom.instanceOf?.methods.get("content")?.getter) open = true;
-  for (const [key, cell] of depth < DEEPEST && !isTable(atom) ? atom.fields : []) {
+  for (const [key, cell] of depth < DEEPEST && atom.className !== "Map" ? atom.fields : []) {
     if (cell.getter || cell.link) open = true;
     else if (optionsUnder(cell.value, when).some((option) => option.atom !== ABSENT)) {
       fields.set(key, valueOf(run, cell, when, DATA_KEYS.has(key) ? Math.max(depth + 1, DEEPEST - 1) : depth + 1));

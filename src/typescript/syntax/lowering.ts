@@ -1,12 +1,9 @@
 import { SyntaxKind } from "typescript/ast";
 import type { Expression, FunctionNode, Key, Name, Pattern, Primitive, TypeNode } from "../../evaluator/ir.ts";
+import { DEEPEST_NESTING, TooDeep } from "../../evaluator/search/units.ts";
 import type { Span } from "../../model/span.ts";
 import { lowerExpression } from "./expressions.ts";
 import type { NodeId, Tree } from "./tree.ts";
-
-export const DEEPEST_NESTING = 400;
-
-export class TooDeep extends Error {}
 
 /** What is gathered while one file is lowered. */
 export class Lowering {

@@ -1,15 +1,11 @@
-import type { FunctionNode, Statement, Unit } from "../../evaluator/ir.ts";
+import type { Statement } from "../../evaluator/ir.ts";
+import type { SearchUnit } from "../../evaluator/search/search-host.ts";
 import { exportsOf } from "./declarations.ts";
 import { Lowering } from "./lowering.ts";
 import { lowerBlock } from "./statements.ts";
 import type { Tree } from "./tree.ts";
 
-export interface ScriptUnit extends Unit {
-  /** Every function, inner ones before the one around them. */
-  readonly functions: readonly FunctionNode[];
-}
-
-export function lowerUnit(tree: Tree, file: string): ScriptUnit {
+export function lowerUnit(tree: Tree, file: string): SearchUnit {
   const cx = new Lowering(tree, file);
   const block = lowerBlock(cx, tree.root, (node, lowered) => {
     for (const [name, local] of exportsOf(cx, node, lowered)) cx.exports.set(name, local);

@@ -1,29 +1,26 @@
-import { callAtom, callClosure } from "../evaluator/calls.ts";
-import { standInInstance } from "../evaluator/classes.ts";
-import { ALWAYS, NEVER, and, freshCondition, not, or } from "../evaluator/conditions.ts";
-import { newClosure } from "../evaluator/expressions.ts";
-import { childFrame } from "../evaluator/frame.ts";
-import { contains, type FunctionNode } from "../evaluator/ir.ts";
-import type { Run } from "../evaluator/run.ts";
-import type { Module } from "../evaluator/scope.ts";
-import { entriesOf } from "../evaluator/tables.ts";
-import { TASK_BUDGET, drain, isolated } from "../evaluator/tasks.ts";
-import type { Atom } from "../evaluator/terms.ts";
-import { atomsOf } from "../evaluator/unions.ts";
-import { FRAMEWORKS } from "../frameworks/index.ts";
-import type { ScriptHost } from "./host.ts";
-import type { Mark } from "./marks.ts";
+import { callAtom, callClosure } from "../calls.ts";
+import { standInInstance } from "../classes.ts";
+import { ALWAYS, NEVER, and, freshCondition, not, or } from "../conditions.ts";
+import { newClosure } from "../expressions.ts";
+import { childFrame } from "../frame.ts";
+import { contains, type FunctionNode } from "../ir.ts";
+import type { Run } from "../run.ts";
+import type { Module } from "../scope.ts";
+import { entriesOf } from "../tables.ts";
+import { TASK_BUDGET, drain, isolated } from "../tasks.ts";
+import type { Atom } from "../terms.ts";
+import { atomsOf } from "../unions.ts";
+import type { Mark, SearchHost } from "./search-host.ts";
 
 const ABOUT_SERVERS = /server|mcp|tool|stdio/i;
-const STARTING_METHOD = /^(start|run|init|initialize|setup|serve|connect|listen|fetch)([A-Z]\w*)?$/;
+const STARTING_METHOD = /^(start|run|init|initialize|setup|serve|connect|listen|fetch)([A-Z_]\w*)?$/;
 
 /** Runs a program from its entry point until only requests are left to wait for. */
-export function startUp(run: Run, host: ScriptHost): Module | undefined {
+export function startUp(run: Run, host: SearchHost): Module | undefined {
   run.deadline = run.cost + TASK_BUDGET.startup;
   let module: Module | undefined;
   try {
-    module = host.load(run, run.entry, run.frame.site);
-    if (module) FRAMEWORKS.find(({ configFile }) => configFile?.test(run.entry))?.start?.(run, module);
+    module = host.start(run);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     run.gaps.push({ at: run.frame.site, message: "this program's imports and calls nest too deeply to follow" });
@@ -72,12 +69,12 @@ function use(run: Run, atom: Atom, isDefault: boolean): void {
 }
 
 /** The functions around a mark, innermost first. */
-export function functionsAround(host: ScriptHost, { file, offset }: Mark): FunctionNode[] {
+export function functionsAround(host: SearchHost, { file, offset }: Mark): FunctionNode[] {
   return host.unit(file)?.functions.filter(({ start, end }) => start <= offset && offset < end) ?? [];
 }
 
 /** Runs the code around a mark that no entry point has reached, with arguments of which nothing is known. */
-export function visitMark(run: Run, host: ScriptHost, mark: Mark): void {
+export function visitMark(run: Run, host: SearchHost, mark: Mark): void {
   const at = { file: mark.file, start: 0, end: 0 };
   isolated(run, ALWAYS, run.frame, () => {
     const module = host.load(run, mark.file, at);

@@ -1,22 +1,28 @@
-import type { Analysis } from "../model/server.ts";
-import { UserError, causeOf } from "../model/user-error.ts";
-import type { Sources } from "../project/sources.ts";
-import type { Compiler } from "./compiler.ts";
-import { DEEPEST_NESTING, TooDeep } from "./syntax/lowering.ts";
-import { lowerUnit, type ScriptUnit } from "./syntax/unit.ts";
+import type { Analysis } from "../../model/server.ts";
+import { causeOf } from "../../model/user-error.ts";
+import type { Sources } from "../../project/sources.ts";
+import type { SearchUnit } from "./search-host.ts";
+
+export const DEEPEST_NESTING = 400;
+
+/** Thrown by a front end for syntax that is nested deeper than that. */
+export class TooDeep extends Error {}
+
+/** Parses and lowers a text. `errorAt` is the offset of its first syntax error. */
+export type Lower<Lowered> = (file: string, text: string) => { unit: Lowered; errorAt: number | undefined };
 
 const LARGEST_FILE_MB = 4;
 
 /** Parses and lowers each file once, when it is first needed, and keeps the reasons why some cannot be. */
-export class Units {
-  readonly #units = new Map<string, ScriptUnit | undefined>();
+export class Units<Lowered extends SearchUnit = SearchUnit> {
+  readonly #units = new Map<string, Lowered | undefined>();
   readonly #problems = new Map<string, string>();
   readonly #sources: Sources;
-  readonly #compiler: Compiler;
+  readonly #lower: Lower<Lowered>;
 
-  constructor(sources: Sources, compiler: Compiler) {
+  constructor(sources: Sources, lower: Lower<Lowered>) {
     this.#sources = sources;
-    this.#compiler = compiler;
+    this.#lower = lower;
   }
 
   get unreadable(): Analysis["unreadable"] {
@@ -35,31 +41,23 @@ export class Units {
     }
   }
 
-  get(file: string): ScriptUnit | undefined {
+  get(file: string): Lowered | undefined {
     if (!this.#units.has(file)) this.#units.set(file, this.#load(file));
     return this.#units.get(file);
   }
 
-  #load(file: string): ScriptUnit | undefined {
+  #load(file: string): Lowered | undefined {
     const text = this.text(file);
     if (text === undefined) return undefined;
-    const { tree, errorAt } = this.#parse(file, text);
-    if (errorAt !== undefined)
-      this.#refuse(file, `it has a syntax error on line ${this.#sources.position(file, errorAt).line}`);
-    else if (!this.#sources.read(file).utf8) this.#refuse(file, "it is not valid UTF-8");
     try {
-      return lowerUnit(tree, file);
+      const { unit, errorAt } = this.#lower(file, text);
+      if (errorAt !== undefined)
+        this.#refuse(file, `it has a syntax error on line ${this.#sources.position(file, errorAt).line}`);
+      else if (!this.#sources.read(file).utf8) this.#refuse(file, "it is not valid UTF-8");
+      return unit;
     } catch (error) {
       if (error instanceof TooDeep) return this.#refuse(file, `it is nested more than ${DEEPEST_NESTING} levels deep`);
       throw error;
-    }
-  }
-
-  #parse(file: string, text: string): ReturnType<Compiler["parse"]> {
-    try {
-      return this.#compiler.parse(file, text);
-    } catch (error) {
-      throw new UserError(`the TypeScript compiler stopped while reading ${file}: ${causeOf(error)}`);
     }
   }
 
