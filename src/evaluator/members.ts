@@ -6,6 +6,7 @@ import { ALWAYS, NEVER, freshCondition, not, type Condition } from "./conditions
 import { passes } from "./facts.ts";
 import type { ValueType } from "./ir.ts";
 import type { Run } from "./run.ts";
+import { extendRoute, noteUse } from "./serving/uses.ts";
 import { hasEntry, lookUp, storeEntry } from "./tables.ts";
 import { ABSENT, Trait, described, isNullish, literal, missing, opaque } from "./terms.ts";
 import type { Atom, Cell, ClassAtom, Library, ObjectAtom, Opaque, Slot, Source, Term } from "./terms.ts";
@@ -28,7 +29,10 @@ export function usingHolder(run: Run, holder: Term, use: (atom: Atom) => Term): 
 }
 
 export function readOf(run: Run, holder: Atom, key: string, at: Span): Term {
-  if (holder.kind === "opaque") return withReadAt(opaqueCell(run, holder, key, at).value, at);
+  if (holder.kind === "opaque") {
+    if (holder.route) noteUse(run, holder.route, key, at);
+    return withReadAt(opaqueCell(run, holder, key, at).value, at);
+  }
   if (holder.kind === "array") {
     if (key === "length" || key === "size") return lengthOf(run, holder, at);
     if (/^\d+$/.test(key)) return itemAt(run, holder, Number(key), at);
@@ -157,6 +161,7 @@ function derive(holder: Opaque, key: string, type: ValueType | undefined, at: Sp
   part.parent = holder;
   part.key = key;
   part.module = holder.module;
+  if (holder.route) extendRoute(holder.route, key, part);
   return part;
 }
 
@@ -169,6 +174,7 @@ export function readIndex(run: Run, holder: Term, key: Term, at: Span): Term {
       if (name.kind === "literal") return readOf(run, atom, String(name.value), at);
       if (atom.kind === "array") return elementOf(run, atom, at);
       if (atom.kind !== "opaque" || name.kind !== "opaque") return opaque(undefined, at);
+      if (atom.route) noteUse(run, atom.route, "*", at);
       const part = partOf(atom, `#${name.id}`, undefined, at);
       return atom.parts?.element?.(part) ?? part;
     }),

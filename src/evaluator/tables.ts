@@ -4,6 +4,7 @@ import { ALWAYS, NEVER, and, freshCondition, not, or, type Condition } from "./c
 import { isEqual, passes } from "./facts.ts";
 import { followLink, isTable, partOf, readOf, writeField } from "./members.ts";
 import type { Run } from "./run.ts";
+import { noteKey } from "./serving/uses.ts";
 import { ABSENT, Trait, missing, opaque } from "./terms.ts";
 import type { Atom, Cell, Item, ObjectAtom, Opaque, Source, Term } from "./terms.ts";
 import { anyOf, either, union, where, type Guarded } from "./unions.ts";
@@ -73,6 +74,7 @@ export function storeEntry(run: Run, table: ObjectAtom, key: Atom, value: Term, 
   const full = table.rest?.kind === "union" && table.rest.options.length >= MOST_UNKEYED_VALUES;
   if (!full) table.rest = table.rest ? either(freshCondition(), value, table.rest) : value;
   if (key.kind !== "opaque") return;
+  noteKey(run, key);
   // What was just stored is there when it is next asked for.
   const held = or(holds(run, table, key), run.path);
   key.facts?.predicates?.set(`in #${table.id}`, held);
@@ -144,6 +146,7 @@ function standIn(table: ObjectAtom): Opaque {
 
 function noteLookUp(run: Run, table: ObjectAtom, key: Atom): void {
   if (key.kind !== "literal" && key.kind !== "opaque") return;
+  noteKey(run, key);
   const { watch } = key;
   if (!watch) return;
   if (table.open || table.rest || isUnsettled(run, table)) watch.escaped();

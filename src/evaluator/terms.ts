@@ -4,6 +4,7 @@ import type { Facts } from "./facts.ts";
 import type { ClassNode, Expression, FunctionNode, Primitive, TypeNode, ValueType } from "./ir.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
+import type { Route } from "./serving/uses.ts";
 
 /**
  * What an expression can be. Each option of a union carries the condition under which it is the value, so one pass
@@ -101,6 +102,8 @@ export interface Opaque {
   tracksReads?: boolean;
   /** Set on the name that no tool has: it equals nothing. */
   watch?: Watch;
+  /** Set on an SDK's object and all that is taken from it. */
+  route?: Route;
 }
 
 /** Whatever is read or computed from a value inherits these. */
@@ -117,6 +120,8 @@ export const Trait = {
   counter: 16,
   /** Comes from a caught exception. */
   caught: 32,
+  /** Comes from the id of the protocol session. */
+  session: 64,
 } as const;
 
 export interface Parts {

@@ -56,7 +56,7 @@ export function registerTool(run: Run, server: ServerRecord, site: Span, tool: T
       input: input && (() => readSchema(run, input, "high", tool.shapeOnly)),
       output: output && (() => readSchema(run, output, "high")),
       invoke(args) {
-        const values = takesArguments ? [args, requestContext()] : [requestContext()];
+        const values = takesArguments ? [args, requestContext(server)] : [requestContext(server)];
         return callValue(run, handler, { site, self: tool.self, args: values.map((value) => ({ value })) });
       },
       unreachable: run.serving.sweeping,
@@ -88,8 +88,8 @@ export function registerDefinition(
 }
 
 /** The second parameter of a handler. */
-export function requestContext(): Opaque {
-  return Object.assign(opaque("object"), { key: "context" });
+export function requestContext(server?: ServerRecord): Opaque {
+  return Object.assign(opaque("object"), { key: "context", route: { path: "context", server } });
 }
 
 /** A method that takes the callbacks for resources, prompts or notifications. */

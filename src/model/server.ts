@@ -27,6 +27,8 @@ export interface Server {
   readonly sdk?: { readonly name: string; readonly version?: string };
   /** The version of a dependency as seen from this server's package. */
   readonly versionOf: (dependency: string) => string | undefined;
+  /** What the nearest manifest that names a dependency asks for. */
+  readonly declarationOf: (dependency: string) => Declaration | undefined;
   readonly transports: readonly Transport[];
   readonly tools: readonly Tool[];
   /** A low-level `tools/call` handler, asked for a name that no arm matches. */
@@ -39,6 +41,37 @@ export interface Server {
   readonly strayParams: readonly StrayParam[];
   /** Hand-written HTTP endpoints in the run that serves it. */
   readonly http: HttpFacts;
+  /** What the code takes from the SDK's objects. */
+  readonly uses: readonly Use[];
+  /** The source files that the runs which serve it load. */
+  readonly modules: readonly LoadedModule[];
+}
+
+/** A read or call of a member of an object that the SDK supplies. */
+export interface Use {
+  /** The members that lead to it from `server`, `client` or a request's `context`: `context.requestInfo.headers.*`. */
+  readonly path: string;
+  readonly at: Span;
+  /** The value serves as the key of a table or store. Only the session id is followed that far. */
+  readonly asKey?: boolean;
+  /** It stands in a `try` block of its own function. */
+  readonly caught: boolean;
+  /** The tool whose call first led here. */
+  readonly tool?: string;
+}
+
+export interface LoadedModule {
+  readonly file: string;
+  readonly text: string;
+  /** What its import statements bind, by local name. */
+  readonly imports: ReadonlyMap<string, { readonly specifier: string; readonly name: string }>;
+}
+
+export interface Declaration {
+  readonly at: Span;
+  /** As the manifest writes it. */
+  readonly range: string;
+  readonly allows: (version: string) => boolean;
 }
 
 export interface Transport {

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type Semver from "semver";
+import type { Declaration } from "../model/server.ts";
 import { jsonAt } from "./json.ts";
 import type { Lockfile } from "./lockfiles.ts";
 import { ancestors, readOptional, relativePath } from "./paths.ts";
@@ -40,6 +41,30 @@ export function dependencyVersion(
   );
 }
 
+/** A range that is not semver, such as `catalog:`, is settled elsewhere and counts as allowing no change. */
+export function declarationOf(
+  name: string,
+  packageDir: string,
+  packages: { at(dir: string): Package },
+): Declaration | undefined {
+  for (const dir of ancestors(packageDir)) {
+    const range = declaredDependencies(packages.at(dir).manifest)[name];
+    if (typeof range !== "string") continue;
+    const file = join(dir, "package.json");
+    const entries = (readOptional(file) ?? "").matchAll(/"([^"]+)"\s*:\s*"([^"]*)"/g);
+    const { index: start = 0, 0: entry = "" } =
+      [...entries].find(([, key, value]) => key === name && value === range) ?? {};
+    const allows = (version: string): boolean => loadSemver().satisfies(version, range === "latest" ? "*" : range);
+    return { at: { file, start, end: start + entry.length }, range, allows };
+  }
+  return undefined;
+}
+
+/** Required late: a scan of a project with its dependencies installed never needs it. */
+function loadSemver(): typeof Semver {
+  return createRequire(import.meta.url)("semver") as typeof Semver;
+}
+
 function firstOf(dirs: readonly string[], find: (dir: string) => unknown): string | undefined {
   for (const dir of dirs) {
     const found = find(dir);
@@ -49,8 +74,7 @@ function firstOf(dirs: readonly string[], find: (dir: string) => unknown): strin
 }
 
 function newestInRange(name: string, specifier: string): string | undefined {
-  // Required late: a project with its dependencies installed never gets here.
-  const semver = createRequire(import.meta.url)("semver") as typeof Semver;
+  const semver = loadSemver();
   const [, realName = name, written = specifier] = /^npm:(@?[^@]+)@(.*)$/.exec(specifier) ?? [];
   const range = semver.validRange(written === "latest" ? "*" : written);
   if (range === null) return undefined;

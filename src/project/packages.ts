@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { causeOf } from "../model/user-error.ts";
-import { dependencyVersion } from "./dependency-version.ts";
+import { declarationOf, dependencyVersion } from "./dependency-version.ts";
 import { manifestNames } from "./file-kinds.ts";
 import { isRecord } from "./json.ts";
 import { readLockfile } from "./lockfiles.ts";
@@ -20,7 +20,7 @@ export class Packages {
   readonly at = memoise((dir: string): Package => {
     const manifest = this.#readManifest(join(dir, "package.json"));
     const versionOf = memoise((name: string) => dependencyVersion(name, dir, this, this.#lockfileIn));
-    return { dir, manifest, versionOf };
+    return { dir, manifest, versionOf, declarationOf: (name) => declarationOf(name, dir, this) };
   });
 
   /** The nearest package at or above a path. Without one, the path's own folder stands in. */

@@ -1,4 +1,4 @@
-import type { Analysis } from "../model/server.ts";
+import type { Analysis, Declaration } from "../model/server.ts";
 import type { Config } from "./config.ts";
 import type { Sources } from "./sources.ts";
 
@@ -27,6 +27,8 @@ export interface Package {
   readonly manifest: Manifest;
   /** The installed version, else the lockfile's, else the newest that the manifest's range is known to allow. */
   versionOf(dependency: string): string | undefined;
+  /** What this package, or else one above it, asks for. */
+  declarationOf(dependency: string): Declaration | undefined;
 }
 
 export interface Manifest {

@@ -12,7 +12,7 @@ import { Resolver, SCRIPT } from "./resolver.ts";
 import { lowerUnit } from "./syntax/unit.ts";
 
 export function analyseTypeScript(project: Project): Analysis {
-  const compiler = new Compiler();
+  const compiler = Compiler.open();
   try {
     const units = new Units(project.sources, (file, text) => {
       const { tree, errorAt } = parse(compiler, file, text);

@@ -6,10 +6,25 @@ import { Tree } from "./syntax/tree.ts";
 
 /** The native compiler, which runs as a child process until it is closed. */
 export class Compiler {
+  static #shared: Compiler | undefined;
+  static #sharing = false;
+
+  /** From now on one compiler serves every analysis, and ends with this process. */
+  static share(): void {
+    Compiler.#sharing = true;
+  }
+
+  static open(): Compiler {
+    return Compiler.#sharing ? (Compiler.#shared ??= new Compiler()) : new Compiler();
+  }
+
   readonly #api = new API({ tsserverPath: executable(), useCaseSensitiveFileNames: process.platform !== "win32" });
+  readonly #leases: { dispose(): void }[] = [];
 
   parse(file: string, text: string): { tree: Tree; errorAt: number | undefined } {
-    const { sourceFile } = this.#api.createSourceFile(file, text);
+    const lease = this.#api.createSourceFile(file, text);
+    this.#leases.push(lease);
+    const { sourceFile } = lease;
     const broken = (sourceFile.flags & NodeFlags.ThisNodeOrAnySubNodesHasError) !== 0;
     const tree = new Tree(sourceFile, text);
     return { tree, errorAt: broken ? tree.firstWithFlag(NodeFlags.ThisNodeHasError) : undefined };
@@ -22,7 +37,8 @@ export class Compiler {
   }
 
   close(): void {
-    this.#api.close();
+    if (this !== Compiler.#shared) this.#api.close();
+    else for (const lease of this.#leases.splice(0)) lease.dispose();
   }
 }
 

@@ -68,6 +68,8 @@ function merge(first: Server, second: Server): Server {
     writes: [...first.writes, ...second.writes.filter(({ at }) => !written.has(spanKey(at)))],
     dispatchers: first.dispatchers.length > 0 ? first.dispatchers : second.dispatchers,
     strayParams: first.strayParams.length > 0 ? first.strayParams : second.strayParams,
+    uses: [...first.uses, ...second.uses],
+    modules: [...new Set([...first.modules, ...second.modules])],
     http: {
       eventStreams: [...first.http.eventStreams, ...second.http.eventStreams],
       cors: first.http.cors || second.http.cors,

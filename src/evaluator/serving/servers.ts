@@ -11,6 +11,7 @@ import type { Registration, ServerRecord } from "./serving.ts";
 import { valueOf } from "./snapshot.ts";
 import { reachableWrites } from "./stdout.ts";
 import { argumentsFor, callHandler } from "./tool-calls.ts";
+import { usesOf } from "./uses.ts";
 
 const CORS = /access-control-allow-origin|["'/]cors["']|\bcors\s*[(:]|CORSMiddleware|enableCors|corsOptions/i;
 
@@ -35,6 +36,7 @@ export function serversOf(run: Run, project: Project, language: Language): Serve
   const loose = serving.transports.filter((transport) => !connected.has(transport));
   const writer = records.find(({ transports }) => transports.some(({ kind }) => kind === "stdio")) ?? records[0];
   const http = httpFacts(run);
+  const modules = Array.from(run.modules.values(), ([module]) => module!.unit);
   return parts.map(({ record, ...part }) => {
     const { at, name, sdk, undeclaredTools } = record;
     const home = project.packageOf(run.entry);
@@ -50,10 +52,13 @@ export function serversOf(run: Run, project: Project, language: Language): Serve
       packageDir: home.dir,
       sdk: sdk === undefined ? undefined : { name: sdk, version: versionOf(sdk) },
       versionOf,
+      declarationOf: (dependency) => own.declarationOf(dependency) ?? home.declarationOf(dependency),
       transports: distinctTransports([...record.transports, ...loose]),
       writes: record === writer ? reachableWrites(run) : [],
       undeclaredTools,
       http,
+      uses: usesOf(run, record, records),
+      modules,
     };
   });
 }

@@ -6,6 +6,7 @@ import type { Frame } from "../frame.ts";
 import { spanOf } from "../ir.ts";
 import type { Run } from "../run.ts";
 import type { Atom, ObjectAtom, Opaque, Slot, Term } from "../terms.ts";
+import type { UseRecord } from "./uses.ts";
 
 const MOST_OCCURRENCES = 64;
 
@@ -76,6 +77,7 @@ export class Serving {
   readonly servers = new Map<string, ServerRecord>();
   readonly transports: Transport[] = [];
   readonly writes = new Map<Span, WriteRecord[]>();
+  readonly uses = new Map<Span, UseRecord[]>();
   /** Callbacks for requests other than tool calls, which may write too. */
   readonly otherHandlers: (Occurrence & { readonly handler: Term })[] = [];
   readonly responses = new Map<Opaque, { contentType?: Slot; write?: Span }>();

@@ -56,6 +56,7 @@ function lowLevel(run: Run, server: ServerRecord, construction: Invocation, decl
     },
     construction.site,
   );
+  object.route = { path: "server", server };
   run.serving.setters.set(object, (key, handler) => {
     const at = (handler.kind !== "union" && handler.origin) || construction.site;
     if (key !== "fallbackRequestHandler") noteHandler(run, handler, at);
@@ -68,7 +69,7 @@ function lowLevel(run: Run, server: ServerRecord, construction: Invocation, decl
 function answer(run: Run, server: ServerRecord, method: "tools/list" | "tools/call", handler: Term, site: Span): void {
   const send = (params: Term): Term => {
     const request = Object.assign(objectOf(run, site, { method: literal(method), params }), { open: true });
-    return callValue(run, handler, { site, args: [{ value: request }, { value: requestContext() }] });
+    return callValue(run, handler, { site, args: [{ value: request }, { value: requestContext(server) }] });
   };
   const place = occurrence(run, site);
   if (method === "tools/call") server.dispatchers.push({ ...place, handler, contract: {}, invoke: send });
@@ -132,6 +133,7 @@ export function highLevel(run: Run, call: Invocation, sdk: string): Opaque {
     },
     call.site,
   );
+  object.route = { path: "server", server };
   opaqueCell(run, object, "server").value = lowLevel(run, server, call, true);
   return object;
 }
@@ -163,6 +165,7 @@ function library(sdk: string): Record<string, Library> {
       transportOf("http"),
     ),
     completable: identity,
+    Client: (run, call) => Object.assign(run.host.callUnknown(run, call.callee!, call), { route: { path: "client" } }),
   };
 }
 

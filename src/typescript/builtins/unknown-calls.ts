@@ -3,6 +3,7 @@ import { holdsCode } from "../../evaluator/collections.ts";
 import { partOf } from "../../evaluator/members.ts";
 import { startedAsScript } from "../../evaluator/operators.ts";
 import type { Run } from "../../evaluator/run.ts";
+import { noteKey } from "../../evaluator/serving/uses.ts";
 import { defer } from "../../evaluator/tasks.ts";
 import { Trait, literal, opaque, type Atom, type Invocation, type Opaque, type Term } from "../../evaluator/terms.ts";
 import { atomsOf, onlyAtom } from "../../evaluator/unions.ts";
@@ -38,6 +39,7 @@ const COMMAND_PACKAGES = new Set([
 /** Methods that give the same result each time, so that two tests of it agree. */
 const PURE =
   /^(slice|at|get|has|toLowerCase|toUpperCase|trim|toString|split|includes|startsWith|endsWith|indexOf|opts|parseSync|is[A-Z]\w*)$/;
+const KEYED = /^h?(get|set|has|put)$/i;
 const LOOKS_UP =
   /^(get|has|test|exec|includes|indexOf|find\w*|resolve\w*|call\w*|execute\w*|dispatch\w*|handle\w*|invoke\w*|request)$/;
 
@@ -52,6 +54,7 @@ export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
   if (special) return special;
 
   if (receiver) noteResponseCall(run, receiver, name, call);
+  if (call.args[0] && KEYED.test(name)) for (const key of atomsOf(run, call.args[0].value)) noteKey(run, key);
   if (name === "pipe") notePipe(run, call);
   if (!IN_PAGE.test(name)) deferCallbacks(run, callee, name, call);
   receiver?.watch?.escaped();
@@ -66,6 +69,7 @@ export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
     : opaque(call.construct ? "object" : type, call.site);
   result.parent = callee;
   result.call = call;
+  if (callee.route) result.route = callee.route;
   result.module = type ? undefined : callee.module;
   result.traits =
     (callee.traits & (type ? ~Trait.untyped : ~0)) | (inheritedTraits(call) & (Trait.setting | Trait.script));
