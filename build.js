@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 process.chdir(import.meta.dirname);
@@ -10,7 +10,8 @@ const bundled = new Set(["globby", "picocolors", "typescript"]);
 mkdirSync("dist", { recursive: true });
 for (const name of readdirSync("dist")) if (name.endsWith(".js")) rmSync(`dist/${name}`);
 
-await build({
+const { metafile } = await build({
+  metafile: true,
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
   outdir: "dist",
   bundle: true,
@@ -23,3 +24,14 @@ await build({
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   logLevel: "warning",
 });
+
+// The licences of the bundled packages ask to be passed on with their code.
+const packageDirs = Object.keys(metafile.inputs).flatMap(
+  (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
+);
+const notices = [...new Set(packageDirs)].flatMap((dir) =>
+  readdirSync(dir)
+    .filter((name) => /^(?:licen[cs]e|notice)/i.test(name))
+    .map((name) => `${dir.split("node_modules/").at(-1)}\n\n${readFileSync(`${dir}/${name}`, "utf8")}`),
+);
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices.join("\n\n"));

@@ -36,5 +36,6 @@ export function usesColour(file?: string): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   if (file !== undefined || NO_COLOR) return false;
   if (FORCE_COLOR) return FORCE_COLOR !== "0" && FORCE_COLOR !== "false";
-  return process.stdout.isTTY && TERM !== "dumb";
+  // On a pipe `isTTY` is undefined, whatever its type says.
+  return Boolean(process.stdout.isTTY) && TERM !== "dumb";
 }

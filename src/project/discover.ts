@@ -5,7 +5,7 @@ import { isSource, isTest } from "./file-kinds.ts";
 import { listFiles } from "./list-files.ts";
 import { memoise } from "./memoise.ts";
 import type { Packages } from "./packages.ts";
-import { ancestors, isCommonGround, isInside, relativePath } from "./paths.ts";
+import { ancestors, isCommonGround, isFolder, isInside, relativePath } from "./paths.ts";
 import type { Workspaces } from "./workspace.ts";
 
 export interface Target {
@@ -106,6 +106,6 @@ function readTree(root: string): Tree {
 function soleOutput(root: string, sources: readonly string[]): string[] {
   if (sources.some((file) => isServerSource(root, file))) return [];
   return outputDirs(root)
-    .filter((dir) => existsSync(join(dir, "/")))
+    .filter(isFolder)
     .flatMap((dir) => listFiles(dir).files.filter((file) => !isTest(relativePath(dir, file))));
 }

@@ -6,7 +6,7 @@ import { manifestNames } from "./file-kinds.ts";
 import { isRecord } from "./json.ts";
 import { readLockfile } from "./lockfiles.ts";
 import { memoise } from "./memoise.ts";
-import { ancestors, isCommonGround } from "./paths.ts";
+import { ancestors, isCommonGround, isFolder } from "./paths.ts";
 import type { Manifest, Package } from "./project.ts";
 
 /** Reads each package once, when it is first asked for. */
@@ -25,7 +25,7 @@ export class Packages {
 
   /** The nearest package at or above a path. Without one, the path's own folder stands in. */
   readonly around = memoise((path: string): Package => {
-    const folder = existsSync(join(path, "/")) ? path : dirname(path);
+    const folder = isFolder(path) ? path : dirname(path);
     const dir = [...ancestors(folder)].find((candidate) => this.isPackage(candidate));
     return this.at(dir !== undefined && !isCommonGround(dir) ? dir : folder);
   });

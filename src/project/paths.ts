@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, relative, sep } from "node:path";
 
@@ -28,5 +28,13 @@ export function readOptional(file: string): string | undefined {
     return new TextDecoder().decode(readFileSync(file));
   } catch {
     return undefined;
+  }
+}
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
   }
 }
