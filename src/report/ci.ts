@@ -13,9 +13,9 @@ export function repositoryPaths(cwd: string): (file: string) => string {
   return (file) => relativePath(root, resolve(cwd, file));
 }
 
-/** The fault, its effect and its remedy, a line each. */
+/** The fault, its effect if known, and its remedy, as sentences that can run on from one another. */
 export function sentencesOf({ message, effect, help }: ReportedFinding): string[] {
-  return [message, effect ?? [], help].flat().map(printable);
+  return [message, effect ?? [], help].flat().map((text) => printable(text).replace(/(?<![.?!…])$/, "."));
 }
 
 export function spanOf(finding: ReportedFinding, { sources, cwd }: Places): Span | undefined {

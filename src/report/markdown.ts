@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { sentencesOf } from "./ci.ts";
 import { codeBlock, inlineCode, markdownMessage, withoutLogCommands } from "./markdown-text.ts";
 import { printable } from "./printable.ts";
 import type { Report, ReportedFinding, ReportedNote } from "./report.ts";
@@ -34,12 +35,13 @@ export function tally(findings: readonly ReportedFinding[], adjective = ""): str
 
 /** The paragraphs that say what is wrong, how the code gets there and what to do. */
 export function explanationOf(finding: ReportedFinding): string[] {
-  const { severity, confidence, live, message, effect, related, help } = finding;
+  const { severity, confidence, live, related } = finding;
+  const sentences = sentencesOf(finding).map(markdownMessage);
   const label = [severity === "error" ? "Error" : "Warning", confidence === "low" && "low confidence", live];
   return [
-    `**${label.filter(Boolean).join(", ")}:** ${markdownMessage(effect ? `${message} ${effect}` : message)}`,
+    `**${label.filter(Boolean).join(", ")}:** ${sentences.slice(0, -1).join(" ")}`,
     ...(related.length > 0 ? [noteList(related)] : []),
-    markdownMessage(help),
+    ...sentences.slice(-1),
   ];
 }
 

@@ -2,7 +2,7 @@ import { applyEdits } from "../fix/edits.ts";
 import type { Edit } from "../model/repair.ts";
 import { type Span, spanKey } from "../model/span.ts";
 import type { Sources } from "../project/sources.ts";
-import { jsonText, spanOf } from "./ci.ts";
+import { jsonText, sentencesOf, spanOf } from "./ci.ts";
 import type { RenderContext } from "./formats.ts";
 import { markdownMessage } from "./markdown-text.ts";
 import type { Report } from "./report.ts";
@@ -16,12 +16,12 @@ export async function renderRdjson({ findings }: Report, context: RenderContext)
   const editsOf = new Map(fixes.map(({ finding: { rule, at }, edits }) => [`${rule} ${at && spanKey(at)}`, edits]));
 
   const diagnostics = findings.map((finding) => {
-    const { rule, severity, file, message, effect, help, related } = finding;
+    const { rule, severity, file, related } = finding;
     const at = spanOf(finding, context);
     const edit = at && asOneEdit(editsOf.get(`${rule} ${spanKey(at)}`) ?? [], at.file, sources);
     return {
       // Reviewdog posts the message as Markdown.
-      message: [message, effect ?? [], help].flat().map(markdownMessage).join("\n"),
+      message: sentencesOf(finding).map(markdownMessage).join("\n"),
       location: at && { path: file, range: rangeOf(at, sources) },
       severity: severity.toUpperCase(),
       code: { value: rule },
