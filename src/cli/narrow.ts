@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { UserError } from "../model/user-error.ts";
 import { relativePath } from "../project/paths.ts";
+import { count } from "../report/count.ts";
 import type { Report } from "../report/report.ts";
 import { Baseline } from "../review/baseline.ts";
 import { type Known, withoutKnown } from "../review/known.ts";
@@ -34,7 +35,7 @@ export async function narrowingOf(
   let baseline = new Baseline(file, update);
   if (update && scan.servers.length > 0) {
     await writeResult(baseline.updated(scan, options), file);
-    warn(`recorded ${scan.findings.length} finding${scan.findings.length === 1 ? "" : "s"} in ${file}`);
+    warn(`recorded ${count(scan.findings.length, "finding")} in ${file}`);
     baseline = new Baseline(file, false);
   }
   known.push(baseline.known(scan, options));

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { sentencesOf } from "./ci.ts";
+import { count } from "./count.ts";
 import { codeBlock, inlineCode, markdownMessage, withoutLogCommands } from "./markdown-text.ts";
 import { printable } from "./printable.ts";
 import type { Report, ReportedFinding, ReportedNote } from "./report.ts";
@@ -27,8 +28,8 @@ export function renderMarkdown(report: Report, places: Places): string {
 /** Such as "2 errors and 1 warning". */
 export function tally(findings: readonly ReportedFinding[], adjective = ""): string {
   const counts = ["error", "warning"].flatMap((severity) => {
-    const count = findings.filter((finding) => finding.severity === severity).length;
-    return count === 0 ? [] : `${count} ${adjective}${severity}${count === 1 ? "" : "s"}`;
+    const { length } = findings.filter((finding) => finding.severity === severity);
+    return length === 0 ? [] : count(length, adjective + severity);
   });
   return counts.join(" and ") || "No findings";
 }

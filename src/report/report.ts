@@ -17,7 +17,7 @@ export interface Report {
   /** How many findings `--since` or `--baseline` left out. */
   readonly known?: number;
   /** The entries of the baseline whose findings are gone. */
-  readonly staleBaseline?: readonly Omit<ReportedNote & { readonly rule: string }, "line">[];
+  readonly staleBaseline?: readonly { readonly rule: string; readonly file: string; readonly message: string }[];
   /** What `--fix` repaired, at the places where it was found. */
   readonly fixed?: readonly ReportedFinding[];
   readonly live?: LiveReport;

@@ -1,3 +1,4 @@
+import { count } from "../report/count.ts";
 import { withoutLogCommands } from "../report/markdown-text.ts";
 import { printable } from "../report/printable.ts";
 import { Refusal } from "./github-client.ts";
@@ -42,8 +43,7 @@ async function postReview(plan: Plan, pull: PullRequest, notify: (message: strin
   if (!review) return notify("nothing new to post");
   try {
     await pull.post(review, commit);
-    const { length } = review.comments;
-    notify(`posted a review with ${length} inline comment${length === 1 ? "" : "s"}`);
+    notify(`posted a review with ${count(review.comments.length, "inline comment")}`);
   } catch (error) {
     // One comment that GitHub cannot place fails the whole review, and the answer does not say which.
     if (!isRefusal(error, 422) || review.comments.length === 0 || !summaryOnly) throw error;

@@ -1,10 +1,10 @@
 import { cpSync, existsSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import type { Finding } from "../model/finding.ts";
 import { UserError } from "../model/user-error.ts";
-import { isSource } from "../project/file-kinds.ts";
+import { isSource, isTest, manifestNames } from "../project/file-kinds.ts";
 import { loadProject } from "../project/load.ts";
-import { isInside, relativePath } from "../project/paths.ts";
+import { ancestors, isInside, relativePath } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
 import type { Fingerprint } from "../report/fingerprint.ts";
 import { type Scan, type ScanOptions, scanProject } from "../scan/scan.ts";
@@ -13,8 +13,7 @@ import { fingerprintsOf, type Known } from "./known.ts";
 import { withSnapshot } from "./snapshot.ts";
 
 /** The files that shape a package from outside it. */
-const WORKSPACE_FILE =
-  /(?:^|\/)(?:package\.json|[^/]*(?:config|lock|shrinkwrap|workspace)[^/]*(?<![jt]s)|\.gitignore)$/;
+const WORKSPACE_FILE = /(?:^|\/)(?:[^/]*(?:config|lock|shrinkwrap|workspace)[^/]*(?<![jt]s)|\.gitignore)$/;
 const OWN_CONFIG = /(?:^|\/)mcp-codemod\.json$/;
 
 /** The scanned side of a comparison: the working tree, or the snapshot of a commit. */
@@ -41,9 +40,7 @@ export async function knownAt(repository: Repository, base: string, head: Head, 
   const renames = repository.renames(base, head.commit);
   const inTargets = (path: string): boolean => scan.project.targets.some((dir) => isInside(join(root, path), dir));
   const movedIn = [...renames].flatMap(([from, to]) => (isSource(to) && inTargets(to) && !inTargets(from) ? from : []));
-  const folders = movedIn.length > 0 ? [root] : foldersRead(scan.project);
-  const wanted = (path: string): boolean =>
-    !OWN_CONFIG.test(path) && (WORKSPACE_FILE.test(path) || folders.some((dir) => isInside(join(root, path), dir)));
+  const wanted = neededAtBase(scan.project, root, movedIn.length > 0);
 
   return withSnapshot(repository, base, wanted, async (copy) => {
     const targets = [...scan.project.targets.map((target) => relative(root, target)), ...movedIn];
@@ -71,12 +68,21 @@ function repositoryOf(targets: readonly string[]): Repository {
   return repository;
 }
 
-/** The rest of a large repository has no part in these findings, and copying it would take longer than the scan. */
-function foldersRead(project: Project): string[] {
-  const { targets, files, sources } = project;
-  const packages = [...targets, ...files, ...sources.files].map((path) => project.packageOf(path).dir);
-  const folders = [...new Set([...targets, ...packages])];
-  return folders.filter((folder) => !folders.some((other) => other !== folder && isInside(folder, other)));
+/**
+ * Tests, build output and other packages had no part in today's findings, and in a large repository copying them would
+ * take longer than the scan. Code that `moved` in from elsewhere may have belonged to any package.
+ */
+function neededAtBase(project: Project, root: string, moved: boolean): (path: string) => boolean {
+  const used = new Set([...project.files, ...project.sources.files]);
+  const packages = [...project.targets, ...[...used].filter(isSource)].map((path) => project.packageOf(path).dir);
+  const folders = new Set([...project.targets, ...packages]);
+  return (path) => {
+    const file = join(root, path);
+    if (OWN_CONFIG.test(path)) return false;
+    if (moved || used.has(file) || manifestNames.includes(basename(path)) || WORKSPACE_FILE.test(path)) return true;
+    if ((isSource(path) || isTest(path)) && existsSync(file)) return false;
+    return [...ancestors(file)].some((dir) => folders.has(dir));
+  };
 }
 
 /** Code may import files that git ignores. No commit has them, so today's stand in. */

@@ -8,7 +8,10 @@ import { parse } from "yaml";
 import { execute, PROJECT, server, TestRepository } from "./repository.js";
 
 const read = (path) => readFileSync(join(PROJECT, path), "utf8");
-const pages = ["README.md", ...readdirSync(join(PROJECT, "docs"), { recursive: true }).map((name) => `docs/${name}`)];
+const pages = [
+  ...readdirSync(PROJECT),
+  ...readdirSync(join(PROJECT, "docs"), { recursive: true }).map((name) => `docs/${name}`),
+];
 const recipes = pages
   .filter((page) => page.endsWith(".md"))
   .flatMap((page) =>

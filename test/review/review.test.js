@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { GitHubStandIn, unprocessable } from "./github-stand-in.js";
@@ -294,4 +294,17 @@ test("names what is wrong with its settings, and never prints the token", async 
     assert.doesNotMatch(stderr, /s3cret/);
     assert.equal(code, 2);
   }
+});
+
+test("a link in the pull request does not open files outside it", async (t) => {
+  const outside = new TestRepository(scratch(t));
+  outside.write({ "private.ts": 'export const name = "private_tool";\n' });
+  const source = server(["server.registerTool(name, {}, async () => {});"], ['import { name } from "./linked.js";']);
+  const { repository, github, review } = await pullRequest(t, { "src/index.ts": source });
+  symlinkSync(join(outside.dir, "private.ts"), join(repository.dir, "src/linked.ts"));
+  repository.commit();
+  assert.match((await repository.run([])).stdout, /private_tool/, "a scan of the working tree follows it");
+  const { stdout } = await review();
+  assert.equal(github.comments.length, 1);
+  assert.doesNotMatch(stdout + JSON.stringify(github.writes), /private_tool/);
 });
