@@ -16,6 +16,7 @@ const pnpmImporter = (name, version) =>
   `  ${name}:\n    dependencies:\n      '${sdk}':\n        specifier: ^1.2.0\n        version: ${version}(zod@3.25.76)\n\n`;
 
 // Each also holds a newer version, for another package.
+/** @type {[string, string, unknown][]} */
 const lockfiles = [
   [
     "npm",
