@@ -185,6 +185,11 @@ spellingTests({
     logger("winston"),
     'new winston.transports.Console({\n  stderrLevels: ["error", "warn", "info", "http", "verbose", "debug", "silly"],\n});',
   ),
+  "winston with its usual levels": withWinston(
+    "const out = «new winston.transports.Console()»;\nwinston.createLogger({ transports: [out] });",
+    logger("winston"),
+    "const out = new winston.transports.Console({\n  stderrLevels: Object.keys(winston.config.npm.levels),\n});\nwinston.createLogger({ transports: [out] });",
+  ),
   "winston with levels of its own": withWinston(
     "const levels = { loud: 0 };\nwinston.createLogger({ levels, transports: [\n  «new winston.transports.Console({})»,\n] });",
     logger("winston"),

@@ -64,12 +64,18 @@ function redirectWinston(rewrite: Rewrite, call: Invocation): void {
 
 /** Every level of the logger: winston's own, unless the file gives it others. */
 function winstonLevels(transport: Invocation): Code {
-  const custom = mentionsOf(fileOf(transport), "createLogger").flatMap((name) => {
+  const loggers = mentionsOf(fileOf(transport), "createLogger").flatMap((name) => {
     const creation = name.getFirstAncestor(isInvocation);
-    return creation ? optionsOf(creation).flatMap((options) => valueOf(options, "levels") ?? []) : [];
+    return creation ? optionsOf(creation) : [];
   });
-  const [levels, ...others] = custom.map(bare);
-  if (!levels) return array(...WINSTON_LEVELS.map(quoted));
+  const [levels, ...others] = loggers.flatMap((options) => valueOf(options, "levels") ?? []).map(bare);
+  if (!levels) {
+    // Where the logger may get other levels out of sight, a list lets the next scan see that it falls short.
+    const isPlain =
+      loggers.length > 0 && !loggers.some((options) => options.getProperties().some(Node.isSpreadAssignment));
+    const winston = /^(.+)\.transports\.Console$/.exec(transport.getExpression().getText())?.[1];
+    return winston && isPlain ? `Object.keys(${winston}.config.npm.levels)` : array(...WINSTON_LEVELS.map(quoted));
+  }
 
   if (others.every((other) => other.getText() === levels.getText())) {
     const root = /^([\w$]+)(?:\.[\w$]+)*$/.exec(levels.getText())?.[1];
