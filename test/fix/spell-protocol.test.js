@@ -42,6 +42,11 @@ spellingTests({
     capability,
     "const options = {\n  capabilities: {\n    resources: {},\n    tools: {},\n  },\n};\nnew Server(info, options);",
   ),
+  "capabilities move out of the server's description": withServer(
+    '«new Server({\n  name: "a",\n  version: "1",\n  capabilities: {\n    tools: {},\n    prompts: {},\n  },\n})»;',
+    capability,
+    'new Server({\n  name: "a",\n  version: "1",\n}, {\n  capabilities: {\n    tools: {},\n    prompts: {},\n  },\n});',
+  ),
   "options that cannot be seen are declined": {
     before: "«new Server(info, settings())»;",
     fix: capability,

@@ -3,9 +3,9 @@ import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
 import { field, object, oneLine } from "./code.ts";
 import { argumentsOf, replaceLiteral, setField, setOption } from "./fields.ts";
-import { fileOf } from "./files.ts";
+import { fileOf, indentOf } from "./files.ts";
 import { constantValue } from "./names.ts";
-import type { Rewrite } from "./rewrite.ts";
+import { movedText, type Rewrite } from "./rewrite.ts";
 import { bare, castType, dressed, isInvocation, keyOf, valueOf } from "./syntax.ts";
 import { member, orElse } from "./terms.ts";
 
@@ -14,7 +14,9 @@ const PARAMS_KEYS = new Set(["name", "arguments", "_meta", "task", "inputRespons
 export function declareCapability(rewrite: Rewrite, { construction }: { construction: Span }): void {
   const invocation = rewrite.files.find(construction, isInvocation, "a constructor call");
   const tools = field("tools", object());
-  const given = argumentsOf(invocation)[1];
+  const [info, given] = argumentsOf(invocation);
+  const misplaced = info && !given ? takeCapabilities(rewrite, info) : undefined;
+  if (misplaced) return setOption(rewrite, invocation, 1, "capabilities", misplaced);
   if (!given || given.getText() === "undefined")
     return setOption(rewrite, invocation, 1, "capabilities", object(tools));
 
@@ -26,6 +28,20 @@ export function declareCapability(rewrite: Rewrite, { construction }: { construc
     throw new Declined("a spread in the server's options may hold other capabilities");
   }
   setField(rewrite, options, "capabilities", object(tools));
+}
+
+/** Takes capabilities out of the server's description, where the SDK ignores them, and returns their text. */
+function takeCapabilities(rewrite: Rewrite, info: Node): string | undefined {
+  const literal = bare(info);
+  if (!Node.isObjectLiteralExpression(literal)) return undefined;
+  const value = valueOf(literal, "capabilities");
+  if (!Node.isObjectLiteralExpression(value) || !valueOf(value, "tools")) return undefined;
+  const fields = literal.getProperties();
+  const previous = fields[fields.findIndex((each) => each === value.getParent()) - 1];
+  const { text, style } = fileOf(info);
+  if (!previous || text.slice(previous.getEnd(), value.getStart()).includes("/")) return undefined;
+  rewrite.splice(info, previous.getEnd(), value.getEnd(), "");
+  return movedText(value, indentOf(info) + style.indent);
 }
 
 export function readArguments(rewrite: Rewrite, { at, isArgument }: { at: Span; isArgument: boolean }): void {
