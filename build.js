@@ -1,7 +1,14 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { build } from "esbuild";
+import { execSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 
 process.chdir(import.meta.dirname);
+
+// For a global install from git, which is what pre-commit makes, npm runs the build without installing anything first.
+if (process.env.npm_config_global === "true" && !existsSync("node_modules/esbuild")) {
+  execSync("npm ci --global=false --include=dev --ignore-scripts --no-audit --no-fund", { stdio: "inherit" });
+}
+const { build } = await import("esbuild");
+
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 
 // Every scan loads these, and one bundled file loads several times faster than their hundred modules.
