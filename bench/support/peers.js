@@ -5,6 +5,15 @@ import { repository } from "./measure.js";
 
 const noConsole = ["error", { allow: ["error", "warn"] }];
 
+/** Installs pinned packages into a folder of their own. */
+export function install(dir, packages) {
+  mkdirSync(dir, { recursive: true });
+  writeFileSync(join(dir, "package.json"), "{}");
+  execFileSync("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", ...packages], {
+    cwd: dir,
+  });
+}
+
 /** Type-aware oxlint on a project, with the rules that come nearest to our own. */
 export function oxlintJob(cwd) {
   const rules = {
@@ -19,10 +28,7 @@ export function oxlintJob(cwd) {
 
 /** Installs ESLint into a folder of its own, since it needs TypeScript 6, and returns a maker of its jobs. */
 export function installEslint(dir) {
-  mkdirSync(dir);
-  writeFileSync(join(dir, "package.json"), "{}");
-  const packages = ["typescript@6.0.3", "eslint@10.17.0", "@eslint/js@10.0.1", "typescript-eslint@8.79.0"];
-  execFileSync("npm", ["install", "--no-audit", "--no-fund", "--loglevel=error", ...packages], { cwd: dir });
+  install(dir, ["typescript@6.0.3", "eslint@10.17.0", "@eslint/js@10.0.1", "typescript-eslint@8.79.0"]);
   const rules = {
     "no-console": noConsole,
     "@typescript-eslint/consistent-return": "error",

@@ -1,6 +1,6 @@
 import { UserError } from "../model/user-error.ts";
 import { checkSession, type SessionCheck, type SessionOptions } from "./check-session.ts";
-import type { WireFault } from "./observation.ts";
+import { isTurnedAway, TOO_MANY_REQUESTS, type WireFault } from "./observation.ts";
 import type { Target } from "./target.ts";
 import { MODERN, NEWEST_LEGACY } from "./wire/protocol.ts";
 
@@ -34,11 +34,16 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
   return { target, sessions: established.length > 0 ? established : attempts.slice(0, 1) };
 }
 
-/** An address that cannot be reached, or will not let us in, says nothing about the server behind it. */
-function refuseUnreachable({ url }: Target, { greeting: { failure } }: SessionCheck): void {
-  if (url && failure?.kind === "unreachable") throw new UserError(`${url} ${failure.cause}`);
-  if (failure?.status === 401 || failure?.status === 403) {
-    throw new UserError(`${url ?? "the server"} answered HTTP ${failure.status}; give credentials with --header`);
+/** These failures lie in how the server was sought, and say nothing about the server itself. */
+function refuseUnreachable({ url, inferred }: Target, { greeting, listing }: SessionCheck): void {
+  const failure = greeting.failure ?? listing.exchange?.failure;
+  if (url && greeting.failure?.kind === "unreachable") throw new UserError(`${url} ${greeting.failure.cause}`);
+  if (isTurnedAway(failure)) {
+    const advice = failure!.status === TOO_MANY_REQUESTS ? "try again later" : "give credentials with --header";
+    throw new UserError(`${url ?? "the server"} answered HTTP ${failure!.status}; ${advice}`);
+  }
+  if (inferred && greeting.failure?.cause === "exited with code 0") {
+    throw new UserError("its entry point ends without serving; give the command that starts it after --");
   }
 }
 

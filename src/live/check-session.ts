@@ -9,6 +9,7 @@ import type { Exchange, WireFault } from "./observation.ts";
 import type { Target } from "./target.ts";
 import type { Channel } from "./wire/channel.ts";
 import { Connection } from "./wire/connection.ts";
+import { MEBIBYTE } from "./wire/limits.ts";
 import type { Tracer } from "./wire/session.ts";
 
 export interface SessionOptions extends Permission {
@@ -38,12 +39,12 @@ export interface SessionCheck {
   /** The call of a name that does not exist, if one was made. */
   readonly madeUp?: Call;
   readonly skipped: Plan["skipped"];
-  /** The tools that were too slow, or too fragile, to be given all their inputs. */
+  /** The tools that were too slow, large or fragile to be given all their inputs. */
   readonly cutShort: ReadonlySet<string>;
   readonly faults: readonly WireFault[];
 }
 
-/** A tool that has used this much time gets no more boundary inputs. */
+/** A tool that has used this much time, or gave no reply or a large one, gets no more boundary inputs. */
 const TOOL_BUDGET_MS = 5000;
 
 /** Greets a server in one revision, lists its tools and calls them. `greetingMs` limits the wait for the first reply. */
@@ -153,7 +154,7 @@ class Run {
       const { exchange, outcome, faults } = called;
       this.calls.push({ exchange, outcome });
       this.faults.push(...faults);
-      spentMs.set(tool, exchange.failure ? Infinity : spent + exchange.ms);
+      spentMs.set(tool, exchange.raw === undefined || exchange.raw.length > MEBIBYTE ? Infinity : spent + exchange.ms);
       if (exchange.failure?.kind === "timeout" || exchange.failure?.kind === "limit") hanging.add(tool);
     }
   }

@@ -37,7 +37,7 @@ export function evidenceOf({ fault, session, target }: Sighting, { mask, setting
   const lastLines = stderr && mask.text(stderr).trimEnd().split(/\r?\n/).slice(-STDERR_LINES).join("\n");
   const failedStart = !session.established && {
     target: describeTarget(masked(target, mask)),
-    directory: target.launch?.cwd,
+    directory: mask.json(target.launch?.cwd),
   };
 
   const flags = [MODERN, ...LEGACY_REVISIONS].includes(session.revision) ? ["--protocol", session.revision] : [];
@@ -52,7 +52,11 @@ export function evidenceOf({ fault, session, target }: Sighting, { mask, setting
     stdout: output,
     stderr: lastLines?.slice(-LONGEST_TEXT),
     ...failedStart,
-    repeat: repeatCommand(masked(target, mask), calls, flags),
+    repeat: repeatCommand(
+      { ...masked(target, mask), listens: !target.url && session.transport !== "stdio" },
+      calls,
+      flags,
+    ),
   };
 }
 
@@ -72,6 +76,7 @@ export function masked(target: Target, mask: Mask): Target {
     launch: launch && {
       ...launch,
       command: mask.text(launch.command),
+      cwd: launch.cwd === process.cwd() ? launch.cwd : mask.text(launch.cwd),
       args: mask.json(launch.args),
       env: values(launch.env),
     },

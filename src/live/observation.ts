@@ -27,6 +27,13 @@ export interface Failure {
   readonly status?: number;
 }
 
+export const TOO_MANY_REQUESTS = 429;
+
+/** Whether the server refused this client or this request, as it is entitled to. */
+export function isTurnedAway(failure: Failure | undefined): boolean {
+  return [401, 403, TOO_MANY_REQUESTS].includes(failure?.status ?? 0);
+}
+
 /** Something wrong that the wire showed. Text in it is as the server sent it: not yet masked or shortened. */
 export interface WireFault {
   readonly rule: string;

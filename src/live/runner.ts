@@ -23,14 +23,14 @@ export class Runner {
     this.mask = Mask.of(targets);
   }
 
-  /** A server that cannot be run or reached gives a check with an `error`, unless it is the only one. */
+  /** A server that cannot be run or reached gives a check with an `error`, unless the command line named it. */
   async check(
     target: Target,
     overrides: Partial<CheckOptions> & { hints?: ArgumentsByTool } = {},
   ): Promise<ServerCheck> {
     const { settings } = this;
-    if (!this.#announced.has(target) && target.launch && !settings.targets.includes(target)) {
-      this.#say(`mcp-codemod: starting ${describeTarget(target)} in ${target.launch.cwd}`);
+    if (target.inferred && !this.#announced.has(target)) {
+      this.#say(`mcp-codemod: starting ${describeTarget(target)} in ${target.launch!.cwd}`);
     }
     this.#announced.add(target);
     const progress = settings.trace ? undefined : this.#showProgress(target);
@@ -45,7 +45,7 @@ export class Runner {
       });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      if (target.config) return { target, sessions: [], error: error.message };
+      if (target.config || target.inferred) return { target, sessions: [], error: error.message };
       throw new UserError(this.mask.text(error.message));
     } finally {
       progress?.clear();

@@ -2,6 +2,7 @@ import type { CheckedServer } from "../report/live-report.ts";
 import type { ServerCheck } from "./check-server.ts";
 import { MADE_UP_TOOL } from "./checks/unknown-tool.ts";
 import { masked } from "./evidence.ts";
+import { isTurnedAway } from "./observation.ts";
 import type { Runner } from "./runner.ts";
 import type { Unusable } from "./settings/servers-file.ts";
 import { describeTarget } from "./target.ts";
@@ -19,7 +20,7 @@ export function summarise(check: ServerCheck, runner: Runner, notes: readonly st
   return {
     name: target.name,
     target: describeTarget(masked(target, mask)),
-    directory: target.launch?.cwd,
+    directory: mask.json(target.launch?.cwd),
     error: error && mask.text(error),
     transport: sessions[0]?.transport,
     revisions: mask.json(sessions.map(({ revision }) => revision)),
@@ -51,7 +52,14 @@ function ownNotes(check: ServerCheck, { settings }: Runner): string[] {
       target.config ? [] : [...named].filter((name) => !listed.has(name)),
     ],
     ["Only errors came back, so give real arguments with --inputs", [...called].filter((name) => !ran.has(name))],
-    ["Too slow or fragile to be given every input", [...new Set(sessions.flatMap(({ cutShort }) => [...cutShort]))]],
+    [
+      "Turned away with HTTP 401, 403 or 429",
+      [...new Set(calls.flatMap(({ exchange }) => (isTurnedAway(exchange.failure) ? exchange.tool! : [])))],
+    ],
+    [
+      "Too slow, large or fragile to be given every input",
+      [...new Set(sessions.flatMap(({ cutShort }) => [...cutShort]))],
+    ],
   ];
   const notes = lists.flatMap(([words, names]) => (names.length > 0 ? `${words}: ${names.join(", ")}.` : []));
   const [asked] = settings.revisions ?? [];

@@ -16,6 +16,10 @@ export interface Target {
   readonly headers?: Readonly<Record<string, string>>;
   /** The command serves HTTP, at an address that is learned when it listens. */
   readonly listens?: boolean;
+  /** The command may serve HTTP in place of stdio. */
+  readonly mayListen?: boolean;
+  /** The command was worked out from source, not given. */
+  readonly inferred?: boolean;
   /** The `--servers` file that it comes from, and the values that were put in for the file's variables. */
   readonly config?: { readonly file: string; readonly variables: Readonly<Record<string, string>> };
 }

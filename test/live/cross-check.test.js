@@ -110,6 +110,35 @@ server.registerTool(process.platform, { annotations }, async () => ({ content: [
     assert.equal(code, 1);
   });
 
+  test("a server that chooses HTTP unless told otherwise is found there", async (t) => {
+    const cwd = project(
+      t,
+      `
+import { createServer } from "node:http";
+import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
+server.registerTool("lost", { annotations }, async () => {});
+if (!process.argv.includes("--stdio")) {
+  let sse: SSEServerTransport;
+  createServer(async (request, response) => {
+    if (request.url === "/sse" && request.method === "GET") await server.connect((sse = new SSEServerTransport("/in", response)));
+    else if (request.url!.startsWith("/in")) await sse.handlePostMessage(request, response);
+    else response.writeHead(404).end();
+  }).listen(0, "127.0.0.1");
+} else`,
+    );
+    const { faults, findings, live } = await report(["--live"], { cwd });
+    assert.deepEqual(
+      [faults, findings[0].live, live.servers[0].transport],
+      [["lost: missing-return"], "confirmed", "sse"],
+    );
+  });
+
+  test("an entry point that does not serve is no fault, and no pass", async (t) => {
+    const { faults, live, code } = await report(["--live"], { cwd: project(t, 'if (process.argv[2] === "serve")') });
+    assert.deepEqual([faults, code], [[], 2]);
+    assert.match(live.servers[0].error, /give the command that starts it after --/);
+  });
+
   test("the live options need --live", async (t) => {
     const { code, stderr } = await cli(["--call-all"], { cwd: project(t, "") });
     assert.deepEqual([code, stderr], [2, "mcp-codemod: --call-all needs --live\n"]);

@@ -98,6 +98,15 @@ describe("HTTP", { concurrency: 2 }, () => {
     assert.deepEqual([(await report(["probe", "--url", url])).faults, replies.length], [[], 1]);
   });
 
+  test("a rate limit is no fault", async (t) => {
+    const { faults, live } = await report([
+      "probe",
+      "--url",
+      await serveTool(t, (response) => response.writeHead(429).end()),
+    ]);
+    assert.deepEqual([faults, live.servers[0].notes[0]], [[], "Turned away with HTTP 401, 403 or 429: tool."]);
+  });
+
   test("a missing CORS preflight is advice", async (t) => {
     const respond = (response, reply) => response.writeHead(200, STREAM).end(reply);
     const allowing = (names) =>

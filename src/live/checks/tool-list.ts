@@ -26,12 +26,15 @@ export interface Listing {
 }
 
 const MAX_PAGES = 1000;
+/** A server that declares no tools need not answer at all. */
+const UNDECLARED_MS = 2000;
 const SCHEMA_RULES = ["recursive-schema", "schema-root-type"];
 const LIST_FAILS = "Clients get none of the server's tools.";
 
 /** Asks for every page of the tool list, and judges it. */
 export async function listTools({ session, greeting }: Connection, timeoutMs: number): Promise<Listing> {
   const declared = Boolean(valueAt(greeting.reply, "result", "capabilities", "tools"));
+  const waitMs = declared ? timeoutMs : Math.min(timeoutMs, UNDECLARED_MS);
   const tools = new Map<string, ListedTool>();
   const faults: WireFault[] = [];
   const cursors = new Set<unknown>();
@@ -39,12 +42,12 @@ export async function listTools({ session, greeting }: Connection, timeoutMs: nu
   let complete = false;
   let exchange: Exchange | undefined;
   while (!complete) {
-    exchange = await session.request("tools/list", cursor === undefined ? {} : { cursor }, timeoutMs);
+    exchange = await session.request("tools/list", cursor === undefined ? {} : { cursor }, waitMs);
     const report = (found: WireFault[]): unknown => faults.push(...found.map((fault) => ({ ...fault, exchange })));
     const page = valueAt(exchange.reply, "result", "tools");
     if (!Array.isArray(page)) {
       // A server of only prompts or resources has no list, and needs none.
-      complete = !declared && exchange.reply !== undefined;
+      complete = !declared && !session.ended;
       if (!complete) report(failedListFaults(exchange));
       break;
     }

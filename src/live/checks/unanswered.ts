@@ -1,4 +1,4 @@
-import type { Exchange, WireFault } from "../observation.ts";
+import { type Exchange, isTurnedAway, type WireFault } from "../observation.ts";
 import type { Connection } from "../wire/connection.ts";
 import { isModern } from "../wire/protocol.ts";
 
@@ -16,7 +16,7 @@ export async function unansweredFaults(
   const { kind, cause } = await connection.explain(exchange.failure!);
   const { session } = connection;
   const about = { tool: exchange.tool, exchange };
-  if (exchange.failure!.kind === "limit") return [];
+  if (exchange.failure!.kind === "limit" || isTurnedAway(exchange.failure)) return [];
   const method = isModern(session.revision) ? "server/discover" : "ping";
   const { failure } = await session.request(method, {}, Math.min(PING_MS, timeoutMs));
   if (failure) session.closed(failure);

@@ -13,6 +13,8 @@ export function targetOf(server: Server, env: Launch["env"]): Target {
   const launcher = launchers[server.language];
   if (!launcher) throw new UserError(`cannot tell how to start ${server.entry}; give the command after --`);
   const { name, packageDir, transports } = server;
-  const listens = transports.length > 0 && transports.every(({ kind }) => kind !== "stdio");
-  return { name, listens, launch: { ...launcher(server), cwd: packageDir, env } };
+  const stdio = transports.filter(({ kind }) => kind === "stdio").length;
+  const listens = transports.length > 0 && stdio === 0;
+  const mayListen = transports.length === 0 || stdio < transports.length;
+  return { name, listens, mayListen, inferred: true, launch: { ...launcher(server), cwd: packageDir, env } };
 }

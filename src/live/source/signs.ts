@@ -2,6 +2,7 @@ import type { Schema } from "../../model/schema.ts";
 import type { Server, Tool } from "../../model/server.ts";
 import type { Call, SessionCheck } from "../check-session.ts";
 import { resultText } from "../checks/call-reply.ts";
+import { escapePattern } from "../mask.ts";
 import type { WireFault } from "../observation.ts";
 import { isObject, valueAt } from "../wire/json.ts";
 
@@ -49,13 +50,14 @@ function ignoredArguments(calls: readonly Call[]): WireFault[] {
   if (!first || !isObject(usual)) return [];
   const replyOf = ({ exchange: { reply } }: Call): string => JSON.stringify([reply!.result, reply!.error]);
   const restOf = (input: unknown, key: string): string => JSON.stringify({ ...(input as object), [key]: undefined });
-  return Object.keys(usual).flatMap((key) => {
+  const ignored = Object.keys(usual).filter((key) => {
     const varied = answered.filter(({ exchange }) => restOf(exchange.params.arguments, key) === restOf(usual, key));
-    const isIgnored = varied.length > 1 && varied.every((call) => replyOf(call) === replyOf(first));
-    return isIgnored
-      ? [{ rule: "params-arguments", message: `\`params.${key}\` has no effect`, exchange: first.exchange }]
-      : [];
+    return varied.length > 1 && varied.every((call) => replyOf(call) === replyOf(first));
   });
+  const sign = { rule: "params-arguments", message: "An argument has no effect", exchange: first.exchange };
+  const signs: WireFault[] = ignored.map((key) => ({ ...sign, about: new RegExp(`\\.${escapePattern(key)}\``) }));
+  // The key that is read may stand for the whole of `arguments`.
+  return ignored.length > 0 && ignored.length === Object.keys(usual).length ? [...signs, sign] : signs;
 }
 
 /** SDK 1 lists a schema whose root it cannot use as empty, or not at all. */

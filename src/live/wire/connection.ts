@@ -1,6 +1,6 @@
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Exchange, Failure, WireFault } from "../observation.ts";
+import { type Exchange, type Failure, isTurnedAway, type WireFault } from "../observation.ts";
 import { strayFaults } from "../checks/strays.ts";
 import type { Target } from "../target.ts";
 import { ProcessLog } from "../writes/process-log.ts";
@@ -15,6 +15,7 @@ import { waitAtMost } from "./wait.ts";
 const USUAL_PATHS = ["/mcp", "/sse", "/", "/api/mcp"];
 const POLL_MS = 20;
 const EXIT_MS = 500;
+const STDIO_FIRST_MS = 1000;
 
 /** One session with one server, and the process that was started for it. */
 export class Connection {
@@ -87,7 +88,7 @@ export class Connection {
     }
     if (this.#process && !url && !listens) {
       this.session.channel = stdioChannel(this.#process.child, this.session);
-      await this.#greet(timeoutMs);
+      await this.#greetOverStdio(timeoutMs);
     } else {
       this.#process?.child.stdout.resume();
       await this.#greetOverHttp(await this.#addresses(timeoutMs), timeoutMs);
@@ -98,19 +99,37 @@ export class Connection {
     await waitAtMost(timeoutMs, this.session.notify("notifications/initialized"));
   }
 
-  async #greet(timeoutMs: number): Promise<void> {
+  /** A server whose source has both transports may choose HTTP. It is looked for there while stdout stays silent. */
+  async #greetOverStdio(timeoutMs: number): Promise<void> {
+    const { session } = this;
+    let waiting = true;
+    const greeted = this.#greet(timeoutMs).finally(() => (waiting = false));
+    while (this.#target.mayListen && waiting) {
+      const urls = this.#openedUrls();
+      await waitAtMost(STDIO_FIRST_MS, greeted);
+      if (!waiting || urls.length === 0) continue;
+      await this.#greetOverHttp(urls, Math.min(timeoutMs, 2 * STDIO_FIRST_MS));
+      if (this.established) return session.closed({ kind: "cut", cause: "serves HTTP" });
+      await this.session.channel.close?.();
+      [this.session, this.url] = [session, undefined];
+      if (this.#exit) session.closed(this.#exit);
+      break;
+    }
+    this.greeting = await greeted;
+  }
+
+  #greet(timeoutMs: number): Promise<Exchange> {
     const { revision } = this.session;
     const params = { protocolVersion: revision, capabilities: {}, clientInfo: CLIENT_INFO };
-    this.greeting = await (isModern(revision)
+    return isModern(revision)
       ? this.session.request("server/discover", {}, timeoutMs)
-      : this.session.request("initialize", params, timeoutMs));
+      : this.session.request("initialize", params, timeoutMs);
   }
 
   /** Tries Streamable HTTP and then, as the specification asks of clients, the older transport. */
   async #greetOverHttp(urls: readonly string[], timeoutMs: number): Promise<void> {
     const { HttpChannel } = await import("./http-channel.ts");
     const { revision } = this.session;
-    if (urls.length === 0) return this.#greet(timeoutMs);
     let first: Exchange | undefined;
     for (const url of urls) {
       for (const kind of isModern(revision) ? (["http"] as const) : (["http", "sse"] as const)) {
@@ -118,12 +137,17 @@ export class Connection {
         this.url = url;
         this.session = new Session(revision, this.#trace);
         this.session.channel = new HttpChannel(kind, url, this.#target.headers ?? {}, this.session);
-        await this.#greet(timeoutMs);
+        this.greeting = await this.#greet(timeoutMs);
         if (!isWrongDoor(this.greeting.failure)) return;
         first ??= this.greeting;
       }
     }
-    this.greeting = first!;
+    // With no address the session is closed already, and says why.
+    this.greeting = first ?? (await this.#greet(timeoutMs));
+  }
+
+  #openedUrls(): string[] {
+    return this.#log!.origins().flatMap((origin) => USUAL_PATHS.map((path) => origin + path));
   }
 
   /** Waits until a server that was started here listens. None, and a closed session, when it does not. */
@@ -133,8 +157,8 @@ export class Connection {
     for (const deadline = performance.now() + timeoutMs; performance.now() < deadline; await sleep(POLL_MS)) {
       if (this.session.ended) return [];
       if (url && (await accepts(new URL(url)))) return [url];
-      const origins = url ? [] : this.#log.origins();
-      if (origins.length > 0) return origins.flatMap((origin) => USUAL_PATHS.map((path) => origin + path));
+      const opened = url ? [] : this.#openedUrls();
+      if (opened.length > 0) return opened;
     }
     this.session.closed({ kind: "timeout", cause: `did not listen within ${timeoutMs / 1000} s` });
     return [];
@@ -143,7 +167,7 @@ export class Connection {
 
 function isWrongDoor(failure: Failure | undefined): boolean {
   if (failure?.kind === "cut") return true;
-  return failure?.kind === "http" && failure.status !== 401 && failure.status !== 403 && failure.status! < 500;
+  return failure?.kind === "http" && !isTurnedAway(failure) && failure.status! < 500;
 }
 
 function accepts({ hostname, port, protocol }: URL): Promise<boolean> {

@@ -3,7 +3,7 @@ import { envelopeFaults } from "../checks/envelope.ts";
 import type { Exchange, Failure, Stray, WireFault } from "../observation.ts";
 import type { Channel, Receiver } from "./channel.ts";
 import { type JsonObject, nestsDeeperThan, textOf, valueAt } from "./json.ts";
-import { inMebibytes, MAX_NESTING, MAX_SESSION_BYTES, MAX_UNASKED_MESSAGES } from "./limits.ts";
+import { inMebibytes, MAX_NESTING, MAX_BURST_BYTES, MAX_UNASKED_MESSAGES } from "./limits.ts";
 import { isModern, METHOD_NOT_FOUND, REVISION_KEY } from "./protocol.ts";
 
 export const CLIENT_INFO = { name: manifest.name, version: manifest.version };
@@ -47,6 +47,7 @@ export class Session implements Receiver {
     const exchange: Exchange = { method, params, tool, time: Date.now(), ms: 0, progress: [] };
     if (this.ended) return Promise.resolve({ ...exchange, failure: this.ended });
     this.latest = exchange;
+    this.#bytes = this.#unasked = 0;
     return new Promise((resolve) => {
       const sentAt = performance.now();
       const timer = setTimeout(() => this.#timeOut(id, timeoutMs), timeoutMs);
@@ -66,8 +67,7 @@ export class Session implements Receiver {
 
   admit(bytes: number): boolean {
     this.#bytes += bytes;
-    if (this.#bytes > MAX_SESSION_BYTES)
-      this.#refuse(`sent more than ${inMebibytes(MAX_SESSION_BYTES)} in one session`);
+    if (this.#bytes > MAX_BURST_BYTES) this.#refuse(`sent more than ${inMebibytes(MAX_BURST_BYTES)} after one request`);
     return this.ended?.kind !== "limit";
   }
 
@@ -87,11 +87,12 @@ export class Session implements Receiver {
   stray(bytes: Buffer, partial: boolean): void {
     if (!this.#countUnasked()) return;
     this.#trace?.("stray", bytes.toString().trimEnd());
+    if (this.strays.length >= MAX_UNASKED_MESSAGES) return;
     this.strays.push({ bytes, partial, time: Date.now(), exchange: this.latest });
   }
 
   fault(fault: WireFault): void {
-    this.faults.push({ exchange: this.latest, ...fault });
+    if (this.faults.length < MAX_UNASKED_MESSAGES) this.faults.push({ exchange: this.latest, ...fault });
   }
 
   lost(id: unknown, failure: Failure): void {
