@@ -95,8 +95,9 @@ function wrapAt(exit: Exit, sites: Sites): Fix | undefined {
   const wrap = exit.expression && wrapTo("result", { at: exit.expression, shapes, await: exit.promised });
   if (!wrap || shapes.some(({ fields }) => fields?.has("toolResult"))) return undefined;
   const isError = shapes.every(reportsFailure) || undefined;
-  // What a framework accepts besides results would be wrapped too.
-  const safe = passing.every((call) => !isValid(call) || layerOf(call.outcome.shape) === "result");
+  // What a framework accepts besides results would be wrapped too, which only a string comes through unchanged.
+  const survives = ({ outcome: { shape } }: Call): boolean => shape.kind === "string" || layerOf(shape) === "result";
+  const safe = passing.every((call) => !isValid(call) || survives(call));
   return { ...safeFix(`Wrap the value in ${isError ? "an error" : "a"} result`, { ...wrap, isError }), safe };
 }
 

@@ -5,5 +5,5 @@ export const recursiveSchema: Rule = {
   id: "recursive-schema",
   severity: "error",
   summary: "A tool schema that refers to itself is published without an object at its root, or is dropped.",
-  check: (server) => rootFaults("recursive-schema", server),
+  check: (server, sites) => rootFaults("recursive-schema", server, sites),
 };

@@ -6,8 +6,8 @@ export const schemaRootType: Rule = {
   id: "schema-root-type",
   severity: "error",
   summary: "A tool schema is published without an object at its root, or is dropped.",
-  *check(server) {
-    yield* rootFaults("schema-root-type", server);
+  *check(server, sites) {
+    yield* rootFaults("schema-root-type", server, sites);
     for (const tool of server.tools.filter(({ inputMissing }) => inputMissing)) {
       yield {
         ...aboutTool(tool),

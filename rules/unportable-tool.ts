@@ -3,8 +3,8 @@ import type { SchemaNode } from "../src/model/schema.ts";
 import type { Rule } from "./rule.ts";
 import { aboutTool, declarationOf, noteAt } from "./shared/calls.ts";
 import { publishedRoot } from "./shared/low-level-schemas.ts";
-import { onlyObjects, peel, TRANSPARENT } from "./shared/schema-verdict.ts";
-import { schemasOf, verdictOn, type ToolSchema } from "./shared/schemas.ts";
+import { onlyObjects, peel, schemasOf, TRANSPARENT, type SchemaUse } from "./shared/schema-verdict.ts";
+import { verdictOn } from "./shared/schemas.ts";
 import { sdkOf } from "./shared/sdks.ts";
 
 export const unportableTool: Rule = {
@@ -30,7 +30,7 @@ export const unportableTool: Rule = {
   },
 };
 
-function publishedInput(use: ToolSchema): SchemaNode | undefined {
+function publishedInput(use: SchemaUse): SchemaNode | undefined {
   const { server, tool, schema } = use;
   if (tool.level === "low" || schema.form === "json") return publishedRoot(use);
   // An SDK that takes a union of objects without complaint publishes it beside `type: "object"`.

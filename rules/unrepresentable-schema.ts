@@ -3,8 +3,8 @@ import { childrenOf, type SchemaNode } from "../src/model/schema.ts";
 import type { Fault, Rule } from "./rule.ts";
 import { aboutTool, declarationOf, noteAt } from "./shared/calls.ts";
 import { unsafeFix } from "./shared/edit-site.ts";
-import { LIST_THROWS, type Side } from "./shared/schema-verdict.ts";
-import { schemasOf, verdictOn, type ToolSchema } from "./shared/schemas.ts";
+import { LIST_THROWS, schemasOf, type SchemaUse, type Side } from "./shared/schema-verdict.ts";
+import { verdictOn } from "./shared/schemas.ts";
 import { sdkOf } from "./shared/sdks.ts";
 
 /** The zod 4 types that JSON Schema lacks, with what to use instead. */
@@ -39,7 +39,7 @@ export const unrepresentableSchema: Rule = {
 };
 
 /** Reported at the server, as one change of a dependency repairs every tool. */
-function wrongZod({ server, tool, schema }: ToolSchema, readable: readonly number[]): Fault {
+function wrongZod({ server, tool, schema }: SchemaUse, readable: readonly number[]): Fault {
   const sdk = [server.sdk?.name, server.sdk?.version].filter(Boolean).join(" ");
   return {
     ...aboutTool(tool),
@@ -51,7 +51,7 @@ function wrongZod({ server, tool, schema }: ToolSchema, readable: readonly numbe
   };
 }
 
-function* unrepresentable({ tool, schema, side }: ToolSchema): Iterable<Fault> {
+function* unrepresentable({ tool, schema, side }: SchemaUse): Iterable<Fault> {
   // A transform has a known input and a pipe a declared output, so each matters on one side only.
   const nodes = new Set([schema.root]);
   for (const node of nodes) {

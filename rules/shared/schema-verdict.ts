@@ -1,6 +1,6 @@
 import type { ObjectRoot } from "../../src/model/repair.ts";
 import type { Schema, SchemaNode } from "../../src/model/schema.ts";
-import type { Server } from "../../src/model/server.ts";
+import type { Server, Tool } from "../../src/model/server.ts";
 import type { Span } from "../../src/model/span.ts";
 import { atLeast } from "../../src/model/version.ts";
 
@@ -8,8 +8,15 @@ export type Side = "input" | "output";
 
 export interface SchemaUse {
   readonly server: Server;
+  readonly tool: Tool;
   readonly schema: Schema;
   readonly side: Side;
+}
+
+export function schemasOf(server: Server): SchemaUse[] {
+  return server.tools.flatMap((tool) =>
+    (["input", "output"] as const).flatMap((side) => (tool[side] ? [{ server, tool, side, schema: tool[side] }] : [])),
+  );
 }
 
 /** Why a schema is not published with an object at its root. */

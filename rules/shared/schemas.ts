@@ -1,15 +1,13 @@
+import type { Fix } from "../../src/model/repair.ts";
 import { rootRule, type RootProblem } from "../../src/model/schema-validity.ts";
-import type { Server, Tool } from "../../src/model/server.ts";
+import type { Server } from "../../src/model/server.ts";
 import type { Fault } from "../rule.ts";
 import { aboutTool, declarationOf, noteAt } from "./calls.ts";
 import { safeFix } from "./edit-site.ts";
 import { judgeLowLevel } from "./low-level-schemas.ts";
-import type { SchemaUse, SchemaVerdict } from "./schema-verdict.ts";
+import { onlyObjects, schemasOf, type SchemaUse, type SchemaVerdict } from "./schema-verdict.ts";
 import { sdkOf } from "./sdks.ts";
-
-export interface ToolSchema extends SchemaUse {
-  readonly tool: Tool;
-}
+import type { Sites } from "./sites.ts";
 
 const FIX_DESCRIPTIONS = {
   "unwrap-lazy": "Hand over the object inside the lazy schema",
@@ -22,23 +20,17 @@ const FIX_DESCRIPTIONS = {
   subclass: "Annotate the tool with a subclass of the model",
 };
 
-export function schemasOf(server: Server): ToolSchema[] {
-  return server.tools.flatMap((tool) =>
-    (["input", "output"] as const).flatMap((side) => (tool[side] ? [{ server, tool, side, schema: tool[side] }] : [])),
-  );
-}
-
-export function verdictOn(use: ToolSchema): SchemaVerdict | undefined {
+export function verdictOn(use: SchemaUse): SchemaVerdict | undefined {
   return use.tool.level === "low" ? judgeLowLevel(use) : sdkOf(use.server, use.tool).judgeSchema?.(use);
 }
 
 /** One judgement of a root serves two rules: recursion decides which of them reports it. */
-export function* rootFaults(rule: RootProblem["rule"], server: Server): Iterable<Fault> {
+export function* rootFaults(rule: RootProblem["rule"], server: Server, sites: Sites): Iterable<Fault> {
   for (const use of schemasOf(server)) {
     const { schema, side, tool } = use;
     const verdict = verdictOn(use);
     if (!verdict || rule !== (verdict.anyRoot ? "schema-root-type" : rootRule(schema.root))) continue;
-    const { message, effect, help, repair: by, repairAt: at = schema.at } = verdict;
+    const { message, effect, help } = verdict;
     yield {
       ...aboutTool(tool),
       at: schema.at,
@@ -50,7 +42,17 @@ export function* rootFaults(rule: RootProblem["rule"], server: Server): Iterable
         ...noteAt(schema.converter?.at, "It is converted here"),
         ...declarationOf(tool),
       ],
-      fix: by && safeFix(FIX_DESCRIPTIONS[by], { kind: "object-root", at, by, zodMajor: schema.zodMajor, side }),
+      fix: fixFor(use, verdict, sites),
     };
   }
+}
+
+/** In a loop or a wrapper one expression hands over the schemas of many tools, and the repair must suit them all. */
+function fixFor({ schema, side }: SchemaUse, verdict: SchemaVerdict, sites: Sites): Fix | undefined {
+  const { repair: by, repairAt: at = schema.at } = verdict;
+  if (!by) return undefined;
+  const suits = (other: SchemaUse): boolean =>
+    verdictOn(other)?.repair === by || (by === "label" && onlyObjects(other.schema.root));
+  if (!sites.schemasAt(at).every(suits)) return undefined;
+  return safeFix(FIX_DESCRIPTIONS[by], { kind: "object-root", at, by, zodMajor: schema.zodMajor, side });
 }

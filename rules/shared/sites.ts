@@ -2,6 +2,7 @@ import type { Exit, Server } from "../../src/model/server.ts";
 import { spanKey, type Span } from "../../src/model/span.ts";
 import type { Shape } from "../../src/model/value.ts";
 import { callsOf, type Call } from "./calls.ts";
+import { schemasOf, type SchemaUse } from "./schema-verdict.ts";
 
 /** The fields that lead from a result to its blocks. The data below any other field is never rewritten. */
 const STRUCTURE = new Set(["content", "toolResult", "resource"]);
@@ -14,6 +15,7 @@ export class Sites {
   readonly #servers: readonly Server[];
   #exits?: Map<string, Call[]>;
   #functions?: Map<string, Call[]>;
+  #schemas?: Map<string, SchemaUse[]>;
   #values?: Map<string, Shape[]>;
 
   constructor(servers: readonly Server[]) {
@@ -36,6 +38,21 @@ export class Sites {
   shapesAt(span: Span): readonly Shape[] {
     this.#values ??= this.#indexValues();
     return this.#values.get(spanKey(span)) ?? [];
+  }
+
+  /** The schemas that one expression hands over, or that one call converts. */
+  schemasAt(span: Span): readonly SchemaUse[] {
+    this.#schemas ??= this.#indexSchemas();
+    return this.#schemas.get(spanKey(span)) ?? [];
+  }
+
+  #indexSchemas(): Map<string, SchemaUse[]> {
+    const index = new Map<string, SchemaUse[]>();
+    for (const use of this.#servers.flatMap(schemasOf)) {
+      const { at, converter } = use.schema;
+      for (const span of converter ? [at, converter.at] : [at]) append(index, spanKey(span), [use]);
+    }
+    return index;
   }
 
   #indexCalls(keyOf: (exit: Exit) => string): Map<string, Call[]> {
