@@ -1,5 +1,6 @@
 import type { Edit } from "../model/repair.ts";
 import type { Span } from "../model/span.ts";
+import { relativePath } from "../project/paths.ts";
 import type { Fingerprint } from "../report/fingerprint.ts";
 import { codeBlock, inlineCode, markdownMessage } from "../report/markdown-text.ts";
 import { explanationOf, tally } from "../report/markdown.ts";
@@ -26,6 +27,7 @@ export interface Item extends Fingerprint {
 }
 
 export interface Setting {
+  readonly root: string;
   readonly commit: string;
   readonly scope: string;
   readonly lines: GitLines;
@@ -64,8 +66,8 @@ function groups(items: readonly Item[], setting: Setting): Item[][] {
   for (const item of items) {
     const own = suggestionFor([item], setting);
     const touching = found.filter((group) => {
-      const other = group[0]!.at.file === item.at.file && suggestionFor(group, setting);
-      return own && other && own.first <= other.last && other.first <= own.last;
+      const other = suggestionFor(group, setting);
+      return own && other?.path === own.path && own.first <= other.last && other.first <= own.last;
     });
     found = [...found.filter((group) => !touching.includes(group)), [...touching.flat(), item]];
   }
@@ -73,38 +75,44 @@ function groups(items: readonly Item[], setting: Setting): Item[][] {
 }
 
 function commentsFor(group: readonly Item[], setting: Setting): InlineComment[] {
-  const path = group[0]!.reported.file!;
   const suggestion = suggestionFor(group, setting);
   if (suggestion) {
-    const body = `${commentText(group, setting.scope)}\n\n${codeBlock(suggestion.lines, "suggestion")}`;
-    if (body.length <= MAX_BODY) return [{ path, first: suggestion.first, last: suggestion.last, body }];
+    const { lines, ...place } = suggestion;
+    const body = `${commentText(group, setting.scope)}\n\n${codeBlock(lines, "suggestion")}`;
+    if (body.length <= MAX_BODY) return [{ ...place, body }];
   }
   return group.map((item) => {
-    const line = lineFor(item, setting) ?? suggestionFor([item], setting)!.first;
+    const { path, first } = lineFor(item, setting) ?? suggestionFor([item], setting)!;
     const hint = item.edits.length > 0 ? "\n\nThe fix does not fit a suggestion. `mcp-codemod --fix` makes it." : "";
-    return { path, first: line, last: line, body: commentText([item], setting.scope) + hint };
+    return { path, first, last: first, body: commentText([item], setting.scope) + hint };
   });
 }
 
-function suggestionFor(group: readonly Item[], { lines, hunks }: Setting): Suggestion | undefined {
-  const { at, reported } = group[0]!;
-  const inFile = hunks.get(reported.file!);
-  const suggestion = inFile && lines.suggestionFor(at.file, [...new Set(group.flatMap(({ edits }) => edits))]);
-  return suggestion && inOneHunk(inFile, suggestion) ? suggestion : undefined;
+/** It stands where the fix is, which for a fault in a shared helper may be another file than the finding's. */
+function suggestionFor(
+  group: readonly Item[],
+  { root, lines, hunks }: Setting,
+): (Suggestion & { path: string }) | undefined {
+  const edits = [...new Set(group.flatMap((item) => item.edits))];
+  if (!edits[0]) return undefined;
+  const path = relativePath(root, edits[0].file);
+  const inFile = hunks.get(path);
+  const suggestion = inFile && lines.suggestionFor(edits[0].file, edits);
+  return suggestion && inOneHunk(inFile, suggestion) ? { ...suggestion, path } : undefined;
 }
 
 /** The first line of the finding that the diff shows. */
-function lineFor({ at, reported }: Item, { lines, hunks }: Setting): number | undefined {
+function lineFor({ at, reported }: Item, { lines, hunks }: Setting): { path: string; first: number } | undefined {
   const { first, last } = lines.rangeOf(at.file, at.start, at.end);
   const hunk = hunks.get(reported.file!)?.find((each) => Math.max(first, each.first) <= Math.min(last, each.last));
-  return hunk && Math.max(first, hunk.first);
+  return hunk && { path: reported.file!, first: Math.max(first, hunk.first) };
 }
 
 function commentText(group: readonly Item[], scope: string): string {
   const markers = group.map((item) => markerFor(item, scope)).join("\n");
   const explanations = group.flatMap(({ reported }) => [
     ...explanationOf(shortened(reported)),
-    `<sub>mcp-codemod explain ${reported.rule}</sub>`,
+    `<sub>${inlineCode(`${reported.file}:${reported.line}`)} · \`mcp-codemod explain ${reported.rule}\`</sub>`,
   ]);
   return [markers, ...explanations].join("\n\n");
 }

@@ -102,7 +102,7 @@ async function planFor(
     scope,
     wasJudged: ({ file = "" }) => !unread.has(file),
   });
-  const setting = { commit, scope, lines: new GitLines(sources) };
+  const setting = { root: known.root, commit, scope, lines: new GitLines(sources) };
   const hunks = history.unposted.length > 0 ? await pull.hunks() : new Map();
   return {
     commit,

@@ -87,6 +87,26 @@ for (const [name, save] of Object.entries({
   });
 }
 
+test("a fix in a helper is suggested in the helper's file", async (t) => {
+  const helper = `export function reply(value) {
+  return { content: [{ type: "text", text: value }], _meta: { size: value.length } };
+}
+`;
+  const tool = 'server.registerTool("list", {}, async () => reply([1, 2]));';
+  const { repository, github, review } = await pullRequest(t, {
+    "src/reply.js": helper,
+    "src/index.ts": server([OLD, tool], ['import { reply } from "./reply.js";']),
+  });
+  await review();
+  assert.deepEqual(
+    github.comments.map(({ path }) => path),
+    ["src/reply.js"],
+  );
+  assert.match(github.comments[0].body, /`src\/index\.ts:7`/);
+  await repository.run(["--fix"]);
+  assert.equal(withSuggestions(helper, github.comments), repository.read("src/reply.js"));
+});
+
 test("a fix that reaches beyond the hunk is explained, not suggested", async (t) => {
   const tool = (opening) => [
     'server.registerTool("find", {}, async () => {',
