@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { UserError } from "../model/user-error.ts";
 import { relativePath } from "../project/paths.ts";
 import { count } from "../report/count.ts";
 import type { Report } from "../report/report.ts";
@@ -24,11 +23,12 @@ export async function narrowingOf(
   options: ScanOptions,
 ): Promise<Narrowing> {
   const { since, baseline: file, "update-baseline": update = false } = values;
-  if (update && file === undefined) throw new UserError("--update-baseline needs --baseline FILE");
-  if (update && (since !== undefined || values.fix || values.diff)) {
-    throw new UserError("--update-baseline cannot be combined with --since, --fix or --diff");
+  const known: Known[] = [];
+  if (since !== undefined) {
+    const base = await knownSince(since, scan, options);
+    // The live check may confirm what the base, which is never started, holds back.
+    known.push(values.live ? { ...base, findings: [...base.findings, ...base.heldBack] } : base);
   }
-  const known: Known[] = since === undefined ? [] : [await knownSince(since, scan, options)];
   const narrow = (each: Scan): Scan => withoutKnown(each, ...known);
   if (file === undefined) return { narrow };
 

@@ -23,7 +23,7 @@ export async function runScan({ values, positionals, trailing }: Arguments<typeo
     ? await (await import("../live/source/live-scan.ts")).liveScan(project, options, values, trailing)
     : undefined;
   const whole = live?.scan ?? (await scanProject(project, options));
-  const narrows = values.since ?? values.baseline ?? values["update-baseline"];
+  const narrows = values.since ?? values.baseline;
   const narrowing = narrows ? await (await import("./narrow.ts")).narrowingOf(whole, values, options) : undefined;
   const scan = narrowing?.narrow(whole) ?? whole;
   const planned = async (write = false): Promise<FixPlan<Scan>> => {
@@ -55,5 +55,11 @@ function checkFlags(values: Values<typeof scanOptions>): void {
   const liveFlag = Object.keys(liveOptions).find((name) => name in values);
   if (liveFlag && !live) throw new UserError(`--${liveFlag} needs --live`);
   if (unsafe && !fix && !diff && format !== "rdjson") throw new UserError("--unsafe needs --fix or --diff");
+  if (values["update-baseline"]) {
+    if (!values.baseline) throw new UserError("--update-baseline needs --baseline FILE");
+    if (values.since || fix || diff || live) {
+      throw new UserError("--update-baseline cannot be combined with --since, --fix, --diff or --live");
+    }
+  }
   if (diff && format !== "text") throw new UserError("--diff prints a patch, so it takes no --format");
 }
