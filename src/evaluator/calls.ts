@@ -1,9 +1,22 @@
 import { construct } from "./classes.ts";
-import { ALWAYS, NEVER, TooComplex, and, not, or } from "./conditions.ts";
+import {
+  ALWAYS,
+  NEVER,
+  TooComplex,
+  and,
+  not,
+  or,
+  conditionMark,
+  forgetSince,
+  isLargerThan,
+  simplify,
+  type Condition,
+} from "./conditions.ts";
 import { applyResultType } from "./declared-types.ts";
 import { catching } from "./exceptions.ts";
 import { childFrame, type Frame } from "./frame.ts";
 import { bindParameter } from "./patterns.ts";
+import { SMALL_GUARD } from "./precision.ts";
 import { promiseOf } from "./promises.ts";
 import type { Catcher, Run } from "./run.ts";
 import { Scope } from "./scope.ts";
@@ -12,7 +25,7 @@ import { recall, remember, unknownResult } from "./summaries.ts";
 import { missing, newArray, newCell, newObject, opaque } from "./terms.ts";
 import type { Atom, Closure, Invocation, Term } from "./terms.ts";
 import { usingHolder, writeField } from "./members.ts";
-import { union } from "./unions.ts";
+import { unionOnPath } from "./unions.ts";
 
 export function callValue(run: Run, target: Term, call: Invocation): Term {
   return target.kind === "union"
@@ -73,6 +86,7 @@ export function callClosure(run: Run, callee: Closure, given: Invocation, doubt?
     result = unknownResult(run, callee, call);
   }
   run.frame = caller;
+  if (run.path !== entry && catcher.frame === caller) run.throwOn(and(and(entry, not(run.path)), not(run.exited)));
   remember(run, frame, entry, result, run.cost - cost);
   return result;
 }
@@ -86,13 +100,15 @@ function runAsync(run: Run, frame: Frame, callee: Closure, call: Invocation): Te
   run.path = exited === run.exited ? entry : and(entry, not(run.exited));
   const sound = run.risks === risks ? ALWAYS : and(run.serving.stdio, not(served));
   // A path that waits for ever is no more fulfilled than one that threw.
-  const rejected = returned === NEVER ? ALWAYS : and(run.path, not(returned));
+  const rejected = returned === NEVER ? ALWAYS : simplify(not(returned), run.path);
   return promiseOf(value, call.site, rejected, sound);
 }
 
 function runBody(run: Run, frame: Frame, callee: Closure, call: Invocation): Term {
   const { origin: node } = callee;
   const { path: entry, departures, exited } = run;
+  const { events } = run.serving;
+  const mark = conditionMark();
   const scope = new Scope(callee.scope.unit, callee.scope);
   if (!node.arrow) {
     scope.cells.set("this", newCell(run, call.self ?? opaque()));
@@ -102,14 +118,33 @@ function runBody(run: Run, frame: Frame, callee: Closure, call: Invocation): Ter
   runBlock(run, node.body, scope, true);
 
   if (run.departures === departures) run.path = entry;
-  else {
-    for (const { when } of frame.returns) run.path = or(run.path, when);
-    if (run.exited !== exited) run.path = and(run.path, not(run.exited));
+  else for (const { when } of frame.returns) run.path = or(run.path, when);
+  let result = resultOf(run, frame);
+  if (run.path !== entry && run.path !== NEVER) {
+    const exact = simplify(run.path, entry);
+    const kept = run.tracing || run.serving.events === events ? outsideView(exact, mark) : exact;
+    if (kept !== exact) {
+      // Why the call may throw is of no use to its caller, and such reasons multiply. That it may is enough.
+      run.path = and(entry, kept);
+      run.exited = exited;
+      run.risks++;
+    }
   }
-  if (node.generator) return opaque("object", call.site);
-  // Which way a function with no result left matters only to a trace, and that reads the frame.
-  const result = node.returnsValues || frame.returns.length === 0 ? union(frame.returns) : frame.returns[0]!.value;
+  if (run.exited !== exited) run.path = and(run.path, not(run.exited));
+  if (node.generator) result = opaque("object", call.site);
   return node.returnType ? applyResultType(run, result, node.returnType, scope) : result;
+}
+
+/** What a condition says of the values that existed before a call. */
+function outsideView(condition: Condition, mark: number): Condition {
+  const outside = forgetSince(condition, mark);
+  return isLargerThan(outside, SMALL_GUARD) ? ALWAYS : outside;
+}
+
+function resultOf(run: Run, { returns, callee }: Frame): Term {
+  // Which way a function with no result left matters only to a trace, and that reads the frame.
+  if (returns.length === 1 || (returns.length > 1 && !callee!.origin.returnsValues)) return returns[0]!.value;
+  return unionOnPath(run, returns);
 }
 
 function bindArguments(run: Run, callee: Closure, call: Invocation, scope: Scope): void {

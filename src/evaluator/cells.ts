@@ -1,24 +1,32 @@
-import { ALWAYS, freshCondition, implies } from "./conditions.ts";
+import { ALWAYS, freshCondition, simplify } from "./conditions.ts";
+import { truthyWhere } from "./facts.ts";
 import type { Unit } from "./ir.ts";
 import type { Run } from "./run.ts";
 import { isNullish, opaque, typeOf, type Cell, type Source, type Term } from "./terms.ts";
-import { anyOf, atomsOf, either } from "./unions.ts";
-
-const MOST_SHARED_OPTIONS = 8;
+import { either } from "./unions.ts";
 
 /** Assigns on the current path; other paths keep what they had. */
 export function writeCell(run: Run, cell: Cell, value: Term, source?: Source): void {
-  const replaces = cell.unbound || cell.born === run.path || implies(cell.born, run.path);
-  // State that every tool updates would gather the conditions of all their paths.
-  if (cell.made !== run.task && cell.value.kind === "union" && cell.value.options.length > MOST_SHARED_OPTIONS) {
-    cell.value = anyOf(atomsOf(run, cell.value).slice(0, MOST_SHARED_OPTIONS / 2));
-  }
-  cell.value = replaces ? value : either(run.path, value, cell.value);
+  const shared = run.tracing && cell.made !== run.task;
+  if (shared) rememberForUndo(run, cell);
+  const lifetime = shared ? run.taskPath : cell.born;
+  cell.value = cell.unbound || lifetime === run.path ? value : either(simplify(run.path, lifetime), value, cell.value);
   cell.source = source;
   cell.task = run.task;
   cell.parameterOf = undefined;
   cell.getter = false;
   if (cell.unbound) cell.unbound = false;
+}
+
+/** Only the object that fills an empty variable is left for later calls: it is a client or cache that they would use. */
+function rememberForUndo(run: Run, cell: Cell): void {
+  const { value, source, getter } = cell;
+  run.undo.push(() => {
+    const latest = cell.value.kind === "union" ? cell.value.options.map(({ atom }) => atom) : [cell.value];
+    const instance = latest.find((atom) => atom.kind === "object" && atom.instanceOf);
+    const filled = instance && value.kind === "literal" && isNullish(value);
+    Object.assign(cell, { value: filled ? either(freshCondition(), instance, value) : value, source, getter });
+  });
 }
 
 /**
@@ -31,6 +39,8 @@ export function allowForOtherTasks(run: Run, cell: Cell, name: string, unit: Uni
   if (!unit?.assignments.get(name)?.some((site) => !run.startupAssignments.has(site))) return;
   const changed = opaque(isNullish(cell.value) ? undefined : typeOf(cell.value));
   changed.key = name;
-  if (!changed.type) changed.facts = { truthy: ALWAYS, equal: new Map(), otherTruthy: ALWAYS, otherFalsy: 0 };
-  cell.value = either(freshCondition(), changed, cell.value);
+  if (!changed.type) changed.facts = truthyWhere(ALWAYS);
+  const { value } = cell;
+  cell.value = either(freshCondition(), changed, value);
+  run.undo.push(() => (cell.value = value));
 }

@@ -1,6 +1,8 @@
 import type { Span } from "../model/span.ts";
-import { ALWAYS, and, freshCondition, implies, type Condition } from "./conditions.ts";
+import { ALWAYS, and, freshCondition, implies, simplify } from "./conditions.ts";
+import { truthyWhere } from "./facts.ts";
 import { isTable, partOf } from "./members.ts";
+import { boundPath, small, whereAny } from "./precision.ts";
 import type { Run } from "./run.ts";
 import { entriesOf, isIncomplete } from "./tables.ts";
 import { literal, missing, newArray, opaque } from "./terms.ts";
@@ -43,7 +45,7 @@ export function itemsOf(run: Run, collection: Term, at: Span): Listing {
   const listings = options.map(({ when, atom }) => ({ when, listing: itemsOfAtom(run, atom, at) }));
   return {
     items: listings.flatMap(({ when, listing }) =>
-      listing.items.map((item) => ({ ...item, when: and(when, item.when) })),
+      listing.items.map((item) => ({ ...item, when: small(and(when, item.when)) })),
     ),
     open: listings.some(({ listing }) => listing.open),
   };
@@ -95,7 +97,9 @@ export function eachItem(run: Run, { items }: Listing, visit: (item: Item, index
       within(run, rest.when, () => visit(rest, index));
       return false;
     }
+    const start = { path: run.path, exited: run.exited, returns: run.frame.returns.length, events: run.serving.events };
     within(run, item.when, () => visit(item, index));
+    if (run.path !== start.path) boundPath(run, start);
   }
   return true;
 }
@@ -155,8 +159,7 @@ export function lengthOf(run: Run, array: ArrayAtom, at: Span): Term {
   const length = opaque("number", at);
   length.key = "length";
   if (!array.open && !isUnsettled(run, array)) {
-    const empty = array.items.reduce<Condition>((none, { when }) => and(none, when ^ 1), ALWAYS);
-    length.facts = { truthy: empty ^ 1, equal: new Map(), otherTruthy: empty ^ 1, otherFalsy: empty };
+    length.facts = truthyWhere(whereAny(array.items, ({ when }) => when));
   }
   return length;
 }
@@ -165,7 +168,7 @@ export function lengthOf(run: Run, array: ArrayAtom, at: Span): Term {
 export function append(run: Run, array: ArrayAtom, { value, source }: Slot): void {
   if (array.task !== run.task && run.tracing) {
     array.open = true;
-    if (array.items.length >= MOST_MERGED_ITEMS) return;
+    run.undo.push(() => array.items.pop());
   }
-  array.items.push({ when: array.born === run.path ? ALWAYS : run.path, value, source });
+  array.items.push({ when: small(simplify(run.path, array.born)), value, source });
 }

@@ -11,17 +11,26 @@ export const ALWAYS: Condition = 1;
 /** Thrown when one operation outgrows its limit. The call in progress then counts as unknown. */
 export class TooComplex extends Error {}
 
-const WORK_LIMIT = 20_000;
+const WORK_LIMIT = 10_000;
+/** Each fresh condition opens a block of this many places in the order, for later tests of the same value. */
+const BLOCK = 64;
+const Operation = { and: 0, meets: 1, simplify: 2 } as const;
 const CACHE_MASK = (1 << 16) - 1;
 
 /** Four numbers a node: variable, low branch, high branch, next node in its hash bucket. */
 let nodes = new Int32Array(4 << 12);
 let buckets = new Int32Array(1 << 12);
+/** The count in which each node was last seen, and the nodes that the count has yet to see. */
+let visited = new Int32Array(1 << 12);
+let visit = 0;
+const pending: number[] = [];
 let nodeCount = 1;
 let variableCount = 0;
 let work = 0;
 let workLimit = 0;
-const cache = new Int32Array((CACHE_MASK + 1) * 3);
+/** Four numbers a result: two operands, the operation and what it gave. */
+const cache = new Int32Array((CACHE_MASK + 1) * 4);
+const blockSizes = new Map<number, number>();
 
 /** Forgets every condition. Each run of a program starts with this. */
 export function resetConditions(): void {
@@ -29,6 +38,7 @@ export function resetConditions(): void {
   variableCount = 0;
   buckets.fill(0);
   cache.fill(0);
+  blockSizes.clear();
 }
 
 /** Steps spent on conditions so far, for the evaluator's budgets. */
@@ -36,9 +46,18 @@ export function conditionWork(): number {
   return work;
 }
 
-/** A condition that depends on no other. */
-export function freshCondition(): Condition {
-  return node(++variableCount, NEVER, ALWAYS);
+/** A condition that depends on no other. Placing it `near` a related one keeps conditions over both small. */
+export function freshCondition(near: Condition = NEVER): Condition {
+  const block = Math.floor(variableOf(near) / BLOCK);
+  const size = blockSizes.get(block) ?? 1;
+  if (block === 0 || size === BLOCK) return node(++variableCount * BLOCK, NEVER, ALWAYS);
+  blockSizes.set(block, size + 1);
+  return node(block * BLOCK + size, NEVER, ALWAYS);
+}
+
+/** A mark that tells the fresh conditions made so far from later ones. */
+export function conditionMark(): number {
+  return (variableCount + 1) * BLOCK;
 }
 
 export function not(condition: Condition): Condition {
@@ -55,11 +74,50 @@ export function or(a: Condition, b: Condition): Condition {
 }
 
 export function compatible(a: Condition, b: Condition): boolean {
-  return and(a, b) !== NEVER;
+  workLimit = work + WORK_LIMIT;
+  return meets(a, b);
 }
 
 export function implies(a: Condition, b: Condition): boolean {
-  return and(a, b ^ 1) === NEVER;
+  return !compatible(a, b ^ 1);
+}
+
+/** A condition that is the same as `condition` wherever `given` holds, and mostly much smaller. */
+export function simplify(condition: Condition, given: Condition): Condition {
+  workLimit = work + WORK_LIMIT;
+  return restrict(condition, given);
+}
+
+/** Where a condition can hold, whatever the fresh conditions made since a mark are. */
+export function forgetSince(condition: Condition, mark: number): Condition {
+  let result = NEVER;
+  const reached = new Set([condition]);
+  for (const part of reached) {
+    if (part === ALWAYS) return ALWAYS;
+    if (variableOf(part) < mark) result = or(result, part);
+    else reached.add(lowOf(part)).add(highOf(part));
+  }
+  return result;
+}
+
+export function isLargerThan(condition: Condition, limit: number): boolean {
+  return sizeOf(condition, limit) > limit;
+}
+
+/** The number of nodes in a condition, counted no further than just past a limit. */
+export function sizeOf(condition: Condition, limit = Infinity): number {
+  let size = 0;
+  visit++;
+  pending[0] = condition >> 1;
+  for (let top = 1; top > 0 && size <= limit;) {
+    const index = pending[--top]!;
+    if (index === 0 || visited[index] === visit) continue;
+    visited[index] = visit;
+    size++;
+    pending[top++] = nodes[index * 4 + 1]! >> 1;
+    pending[top++] = nodes[index * 4 + 2]! >> 1;
+  }
+  return size;
 }
 
 /** The fresh conditions that a condition depends on; with `since`, only those made after that one. */
@@ -75,26 +133,80 @@ export function variablesOf(condition: Condition, since: Condition = NEVER): Set
   return variables;
 }
 
+function variableOf(condition: Condition): number {
+  return nodes[(condition >> 1) * 4]!;
+}
+
+function lowOf(condition: Condition, variable = variableOf(condition)): Condition {
+  return variableOf(condition) === variable ? nodes[(condition >> 1) * 4 + 1]! ^ (condition & 1) : condition;
+}
+
+function highOf(condition: Condition, variable = variableOf(condition)): Condition {
+  return variableOf(condition) === variable ? nodes[(condition >> 1) * 4 + 2]! ^ (condition & 1) : condition;
+}
+
 function conjoin(a: Condition, b: Condition): Condition {
   if (a === b || b === ALWAYS) return a;
   if (a === ALWAYS) return b;
   if (a === NEVER || b === NEVER || a === (b ^ 1)) return NEVER;
   if (a > b) return conjoin(b, a);
-  const slot = (hash(a, b, 0) & CACHE_MASK) * 3;
-  if (cache[slot] === a && cache[slot + 1] === b) return cache[slot + 2]!;
-  if (++work > workLimit) throw new TooComplex();
+  const known = recall(Operation.and, a, b);
+  if (known >= 0) return known;
+  const top = Math.max(variableOf(a), variableOf(b));
+  return keep(
+    Operation.and,
+    a,
+    b,
+    node(top, conjoin(lowOf(a, top), lowOf(b, top)), conjoin(highOf(a, top), highOf(b, top))),
+  );
+}
 
-  const atA = (a >> 1) * 4;
-  const atB = (b >> 1) * 4;
-  const variable = Math.max(nodes[atA]!, nodes[atB]!);
-  const splitsA = nodes[atA] === variable;
-  const splitsB = nodes[atB] === variable;
-  const low = conjoin(splitsA ? nodes[atA + 1]! ^ (a & 1) : a, splitsB ? nodes[atB + 1]! ^ (b & 1) : b);
-  const high = conjoin(splitsA ? nodes[atA + 2]! ^ (a & 1) : a, splitsB ? nodes[atB + 2]! ^ (b & 1) : b);
-  const result = node(variable, low, high);
+function meets(a: Condition, b: Condition): boolean {
+  if (a === NEVER || b === NEVER || a === (b ^ 1)) return false;
+  if (a === b || a === ALWAYS || b === ALWAYS) return true;
+  const known = recall(Operation.meets, a, b);
+  if (known >= 0) return known === 1;
+  const top = Math.max(variableOf(a), variableOf(b));
+  return (
+    keep(
+      Operation.meets,
+      a,
+      b,
+      Number(meets(lowOf(a, top), lowOf(b, top)) || meets(highOf(a, top), highOf(b, top))),
+    ) === 1
+  );
+}
+
+function restrict(a: Condition, given: Condition): Condition {
+  if (given <= ALWAYS || a <= ALWAYS) return a;
+  if (a >> 1 === given >> 1) return Number(a === given);
+  const known = recall(Operation.simplify, a, given);
+  if (known >= 0) return known;
+  const top = Math.max(variableOf(a), variableOf(given));
+  const low = lowOf(given, top);
+  const high = highOf(given, top);
+  let result: Condition;
+  if (variableOf(a) < top) result = restrict(a, conjoin(low ^ 1, high ^ 1) ^ 1);
+  else if (low === NEVER) result = restrict(highOf(a), high);
+  else if (high === NEVER) result = restrict(lowOf(a), low);
+  else result = node(top, restrict(lowOf(a), low), restrict(highOf(a), high));
+  return keep(Operation.simplify, a, given, result);
+}
+
+/** An earlier result, or -1. */
+function recall(operation: number, a: Condition, b: Condition): number {
+  const slot = (hash(a, b, operation) & CACHE_MASK) * 4;
+  if (cache[slot] === a && cache[slot + 1] === b && cache[slot + 2] === operation) return cache[slot + 3]!;
+  if (++work > workLimit) throw new TooComplex();
+  return -1;
+}
+
+function keep(operation: number, a: Condition, b: Condition, result: number): number {
+  const slot = (hash(a, b, operation) & CACHE_MASK) * 4;
   cache[slot] = a;
   cache[slot + 1] = b;
-  cache[slot + 2] = result;
+  cache[slot + 2] = operation;
+  cache[slot + 3] = result;
   return result;
 }
 
@@ -128,6 +240,7 @@ function grow(): void {
   larger.set(nodes);
   nodes = larger;
   buckets = new Int32Array(buckets.length * 2);
+  visited = new Int32Array(buckets.length);
   for (let index = 1; index < nodeCount; index++) link(index);
 }
 

@@ -8,13 +8,14 @@ import type { Expression, FunctionNode, Key, Logical, Name, ObjectNode } from ".
 import { followLink, readIndex, readMember, writeMember } from "./members.ts";
 import { binary, concatenate, nullish, truthy, unary } from "./operators.ts";
 import { assignTo } from "./patterns.ts";
+import { forkOn, withGuesses } from "./precision.ts";
 import { awaitValue } from "./promises.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 import { copyFields } from "./tables.ts";
 import { literal, missing, newArray, newCell, newObject, nextId, opaque } from "./terms.ts";
 import type { ClassAtom, Closure, Item, Term } from "./terms.ts";
-import { atomsOf, branch, distribute, union, type Guarded } from "./unions.ts";
+import { atomsOf, branch, distribute, union, type Guarded, unionOnPath } from "./unions.ts";
 
 export function evaluate(run: Run, node: Expression, scope: Scope): Term {
   run.steps++;
@@ -26,8 +27,12 @@ export function evaluate(run: Run, node: Expression, scope: Scope): Term {
     case "member": {
       const holder = evaluate(run, node.object, scope);
       if (node.optional) skipWhereNothing(run, holder, node);
-      if (typeof node.key === "string") return readMember(run, holder, node.key, node);
-      return readIndex(run, holder, evaluate(run, node.key, scope), node);
+      const { key } = node;
+      const value =
+        typeof key === "string"
+          ? readMember(run, holder, key, node)
+          : readIndex(run, holder, evaluate(run, key, scope), node);
+      return run.frame.blurred ? withGuesses(value) : value;
     }
     case "call":
       return evaluateCall(run, node, scope, false);
@@ -101,7 +106,7 @@ function readName(run: Run, node: Name, scope: Scope): Term {
   if (!cell) return run.host.global(run, node.name, node);
   if (cell.link) followLink(run, cell, node);
   else if (cell.task !== run.task && run.tracing) allowForOtherTasks(run, cell, node.name, scope.unit);
-  return cell.value;
+  return run.frame.blurred ? withGuesses(cell.value) : cell.value;
 }
 
 function evaluateLogical(run: Run, { operator, operands }: Logical, scope: Scope): Term {
@@ -115,7 +120,7 @@ function evaluateLogical(run: Run, { operator, operands }: Logical, scope: Scope
     let stops = ALWAYS;
     if (operand !== operands.at(-1)) {
       stops = operator === "??" ? not(nullish(run, value)) : truthy(run, value);
-      if (operator === "&&") stops = not(stops);
+      stops = forkOn(run, operator === "&&" ? not(stops) : stops);
     }
     const stopping = and(run.path, stops);
     if (stopping !== NEVER) results.push({ when: and(reached, stops), value });
@@ -136,12 +141,12 @@ function evaluateChain(run: Run, node: Expression, scope: Scope): Term {
   frame.skipped = outer;
   const completed = { when: run.path, value };
   for (const { when } of skipped) run.path = or(run.path, when);
-  return skipped.length === 0 ? value : union([...skipped, completed]);
+  return skipped.length === 0 ? value : unionOnPath(run, completed.when === NEVER ? skipped : [...skipped, completed]);
 }
 
 /** Leaves the optional chain on the paths where a value is null or undefined. */
 export function skipWhereNothing(run: Run, value: Term, link: Expression): void {
-  const when = and(run.path, nullish(run, value));
+  const when = and(run.path, forkOn(run, nullish(run, value)));
   if (when === NEVER) return;
   const rest = and(run.path, not(when));
   run.path = when;

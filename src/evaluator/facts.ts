@@ -24,6 +24,11 @@ export interface Meaning {
 
 const FALSY_OF_TYPE: Readonly<Record<string, Primitive>> = { string: "", number: 0, bigint: 0, boolean: false };
 
+/** The facts of a value of which only this much is known. */
+export function truthyWhere(truthy: Condition): Facts {
+  return { truthy, equal: new Map(), otherTruthy: truthy, otherFalsy: not(truthy) };
+}
+
 export function isTruthy(run: Run, subject: Opaque): Condition {
   return factsOf(run, subject).truthy;
 }
@@ -51,8 +56,7 @@ export function passes(run: Run, subject: Opaque, test: string, examples?: Meani
 
 /** Records that the subject is one of these values, which is what makes a switch over them exhaustive. */
 export function restrictTo(run: Run, subject: Opaque, values: readonly Primitive[]): void {
-  if (values.every(Boolean))
-    subject.facts ??= { truthy: ALWAYS, equal: new Map(), otherTruthy: ALWAYS, otherFalsy: NEVER };
+  if (values.every(Boolean)) subject.facts ??= truthyWhere(ALWAYS);
   const facts = factsOf(run, subject);
   for (const side of [values.filter(Boolean), values.filter((value) => !value)]) {
     const unclaimed = side.filter((value) => !facts.equal.has(value));
@@ -73,13 +77,17 @@ function claim(run: Run, subject: Opaque, value: Primitive, last: boolean): Cond
 function factsOf(run: Run, subject: Opaque): Facts {
   if (!subject.facts) {
     const truthy = subject.type && !(subject.type in FALSY_OF_TYPE) ? ALWAYS : meaning(run, { subject });
-    subject.facts = { truthy, equal: new Map(), otherTruthy: truthy, otherFalsy: not(truthy) };
+    subject.facts = truthyWhere(truthy);
   }
   return subject.facts;
 }
 
 function meaning(run: Run, of: Meaning): Condition {
-  const condition = freshCondition();
+  // A test of `x.length` or `x.trim()` belongs beside those of `x`.
+  let related: Opaque | undefined = of.subject;
+  for (let steps = 0; related && !related.firstTest && steps < 2; steps++) related = related.parent;
+  const condition = freshCondition(related?.firstTest);
+  of.subject.firstTest ??= condition;
   run.meanings.set(condition, of);
   return condition;
 }

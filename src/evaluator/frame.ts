@@ -9,6 +9,8 @@ export interface Frame {
   readonly site: Span;
   readonly parent?: Frame;
   readonly depth: number;
+  /** How many calls that only compute data lead to it, counting from the last that does more. */
+  readonly dataDepth: number;
   /** The path on which it was entered. */
   readonly entered: Condition;
   readonly callee?: Closure;
@@ -26,6 +28,8 @@ export interface Frame {
   trail?: Step;
   /** The paths that leave the optional chain being evaluated. */
   skipped?: Guarded[];
+  /** Some condition here was too large to keep, so an undefined may have been ruled out unseen. */
+  blurred?: boolean;
   /** The loop being run has tested its own counter. */
   testedCounter?: boolean;
 }
@@ -65,6 +69,12 @@ export function childFrame(
     site,
     parent,
     depth: parent.depth + 1,
+    dataDepth:
+      callee && run.dataFunctions.has(callee.origin)
+        ? parent.dataDepth + 1
+        : callee?.origin.name
+          ? 0
+          : parent.dataDepth,
     entered: run.path,
     callee,
     call,

@@ -10,6 +10,8 @@ export interface Unit {
   readonly body: Block;
   /** Type aliases, interfaces, enums and classes by name, whatever block they stand in. */
   readonly types: ReadonlyMap<string, TypeNode>;
+  /** Every function, inner ones before the one around them. */
+  readonly functions: readonly FunctionNode[];
   /** Every import by its local name, including those that load nothing at run time. */
   readonly imports: ReadonlyMap<string, { readonly specifier: string; readonly name: string }>;
   /** The top-level variable behind each exported name. */

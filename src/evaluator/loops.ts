@@ -6,6 +6,7 @@ import { passStep, type Jump } from "./frame.ts";
 import { walk, type ForEach, type Loop, type Statement } from "./ir.ts";
 import { truthy } from "./operators.ts";
 import { declare } from "./patterns.ts";
+import { forkOn } from "./precision.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 import { execute, fallOff, withJump } from "./statements.ts";
@@ -48,7 +49,7 @@ export function runLoop(run: Run, node: Loop, scope: Scope, last: boolean): void
       return;
     }
     allowForEarlierTurns(run, node, scope);
-    const holds = node.test ? truthy(run, evaluate(run, node.test, scope)) : ALWAYS;
+    const holds = node.test ? forkOn(run, truthy(run, evaluate(run, node.test, scope))) : ALWAYS;
     const enters = node.bodyFirst ? ALWAYS : holds;
     finished = and(run.path, not(enters));
     run.path = and(run.path, enters);

@@ -1,7 +1,7 @@
 import type { Span } from "../model/span.ts";
 import { callValue } from "./calls.ts";
 import { allowForOtherTasks, writeCell } from "./cells.ts";
-import { elementOf, isUnsettled, itemAt, lengthOf } from "./collections.ts";
+import { elementOf, isUnsettled, itemAt, lengthOf, append } from "./collections.ts";
 import { ALWAYS, NEVER, freshCondition, not, type Condition } from "./conditions.ts";
 import { passes } from "./facts.ts";
 import type { ValueType } from "./ir.ts";
@@ -10,22 +10,16 @@ import { extendRoute, noteUse } from "./serving/uses.ts";
 import { hasEntry, lookUp, storeEntry } from "./tables.ts";
 import { ABSENT, Trait, described, isNullish, literal, missing, opaque } from "./terms.ts";
 import type { Atom, Cell, ClassAtom, Library, ObjectAtom, Opaque, Slot, Source, Term } from "./terms.ts";
-import { atomsOf, distribute, onlyAtom, where } from "./unions.ts";
+import { distribute, onlyAtom, where, mapOptions, withoutNothing } from "./unions.ts";
 
 export function readMember(run: Run, holder: Term, key: string, at: Span): Term {
-  return holder.kind === "union"
-    ? usingHolder(run, holder, (atom) => readOf(run, atom, key, at))
-    : readOf(run, holder, key, at);
+  if (holder.kind !== "union") return readOf(run, holder, key, at);
+  return mapOptions(run, withoutNothing(run, holder), (atom) => readOf(run, atom, key, at));
 }
 
-/** Uses each option of a holder. Where it is nothing the use throws, unless it always is, which is the analysis's error. */
+/** Uses each option of a value as an object or function, on the paths where it is that one. */
 export function usingHolder(run: Run, holder: Term, use: (atom: Atom) => Term): Term {
-  const usable = holder.kind === "union" && !atomsOf(run, holder).every(isNullish);
-  return distribute(run, holder, (atom) => {
-    if (!usable || !isNullish(atom)) return use(atom);
-    run.raise();
-    return atom;
-  });
+  return distribute(run, holder.kind === "union" ? withoutNothing(run, holder) : holder, use);
 }
 
 export function readOf(run: Run, holder: Atom, key: string, at: Span): Term {
@@ -167,8 +161,8 @@ function derive(holder: Opaque, key: string, type: ValueType | undefined, at: Sp
 
 /** Reads `holder[key]` for a key that is computed. */
 export function readIndex(run: Run, holder: Term, key: Term, at: Span): Term {
-  return usingHolder(run, holder, (atom) =>
-    distribute(run, key, (name) => {
+  return mapOptions(run, holder.kind === "union" ? withoutNothing(run, holder) : holder, (atom) =>
+    mapOptions(run, key, (name) => {
       if (atom.kind === "object" && !(name.kind === "literal" && atom.instanceOf)) return lookUp(run, atom, name, at);
       if (name.kind === "literal" || name.kind === "opaque") name.watch?.escaped();
       if (name.kind === "literal") return readOf(run, atom, String(name.value), at);
@@ -192,8 +186,7 @@ export function writeMember(run: Run, holder: Term, key: Term, value: Term, sour
     distribute(run, key, (name) => {
       if (atom.kind === "array") {
         atom.open = true;
-        if (name.kind !== "literal" || typeof name.value === "number")
-          atom.items.push({ when: run.path, value, source });
+        if (name.kind !== "literal" || typeof name.value === "number") append(run, atom, { value, source });
       } else if (atom.kind === "opaque") {
         if (name.kind === "literal") writeCell(run, opaqueCell(run, atom, String(name.value)), value, source);
         run.serving.memberSet(atom, name, value);
@@ -217,6 +210,7 @@ export function writeField(
   if (!cell) {
     const inherited = "kind" in holder ? findCell(holder as Atom, key) : undefined;
     const before = inherited && !inherited.getter ? inherited.value : ABSENT;
+    if (run.tracing && holder.task !== run.task) run.undo.push(() => holder.fields.delete(key));
     holder.fields.set(key, (cell = { value: before, born: holder.born, made: holder.task, task: holder.task }));
   }
   writeCell(run, cell, value, source);

@@ -1,12 +1,12 @@
 import type { Span } from "../model/span.ts";
-import { ALWAYS, NEVER, and, freshCondition, not, or, type Condition } from "./conditions.ts";
-import { isEqual, isNothing, isTruthy, passes } from "./facts.ts";
-import type { Primitive } from "./ir.ts";
+import { ALWAYS, NEVER, and, freshCondition, not, type Condition } from "./conditions.ts";
+import { isEqual, isNothing, isTruthy, passes, truthyWhere } from "./facts.ts";
 import { hasMember, partOf } from "./members.ts";
+import { whereAny } from "./precision.ts";
 import type { Run } from "./run.ts";
 import { Trait, isNullish, literal, opaque, traitsOf, typeOf } from "./terms.ts";
 import type { Atom, Literal, Opaque, Term } from "./terms.ts";
-import { atomsOf, booleanOf, distribute, onlyAtom, where } from "./unions.ts";
+import { atomsOf, booleanOf, onlyAtom, where, mapOptions } from "./unions.ts";
 
 const LONGEST_STRING = 2_000;
 const MOST_JOINED_OPTIONS = 4;
@@ -79,7 +79,7 @@ export function startedAsScript(run: Run, ...operands: Atom[]): boolean {
 export function unary(run: Run, operator: string, operand: Term, at: Span): Term {
   if (operator === "!") return booleanOf(not(truthy(run, operand)));
   if (operator === "void") return literal(undefined, at);
-  if (operator === "typeof") return distribute(run, operand, typeName);
+  if (operator === "typeof") return mapOptions(run, operand, typeName);
   const atom = onlyAtom(run, operand);
   const negated = operator === "-" && atom?.kind === "literal" && typeof atom.value === "number";
   return negated ? literal(-Number(atom.value), at) : opaque("number", at, traitsOf(operand));
@@ -179,7 +179,7 @@ export function concatenate(run: Run, parts: readonly Term[], at: Span): Term {
   // Before any tool call a string may be a tool's name or a path, so a few alternatives are worth keeping.
   const spreads = choice?.kind === "union" && choice.options.length <= MOST_JOINED_OPTIONS;
   if (spreads && parts.every((part) => part === choice || part.kind === "literal")) {
-    return distribute(run, choice, (atom) => concatenate(run, parts.with(index, atom), at));
+    return mapOptions(run, choice, (atom) => concatenate(run, parts.with(index, atom), at));
   }
   let prefix = "";
   for (const part of parts) {
@@ -198,12 +198,12 @@ function unknownString(parts: readonly Term[], prefix: string, first: Atom | und
     if (part.kind === "opaque") result.serialises ??= part.serialises;
   }
   if (parts.some((part) => part.kind === "literal" && part.value !== "")) {
-    result.facts = { truthy: ALWAYS, equal: new Map<Primitive, Condition>(), otherTruthy: ALWAYS, otherFalsy: NEVER };
+    result.facts = truthyWhere(ALWAYS);
   }
   return result;
 }
 
 /** The condition under which a value equals any of the guarded ones. */
 export function equalsAny(run: Run, value: Term, items: readonly { when: Condition; value: Term }[]): Condition {
-  return items.reduce((found, item) => or(found, and(item.when, equals(run, value, item.value))), NEVER);
+  return whereAny(items, (item) => and(item.when, equals(run, value, item.value)));
 }

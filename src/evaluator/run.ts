@@ -1,8 +1,18 @@
 import type { Note, Span } from "../model/span.ts";
-import { ALWAYS, NEVER, conditionWork, or, resetConditions, type Condition } from "./conditions.ts";
+import {
+  ALWAYS,
+  NEVER,
+  conditionWork,
+  or,
+  resetConditions,
+  type Condition,
+  isLargerThan,
+  sizeOf,
+} from "./conditions.ts";
 import type { Meaning } from "./facts.ts";
 import type { Frame } from "./frame.ts";
 import type { FunctionNode, Unit } from "./ir.ts";
+import { SMALL_PATH } from "./precision.ts";
 import type { Module, Scope } from "./scope.ts";
 import { Serving } from "./serving/serving.ts";
 import type { History } from "./summaries.ts";
@@ -62,7 +72,11 @@ export class Run {
   /** 0 while the entry point runs; each later callback and tool call has its own number. */
   task = 0;
   tasksStarted = 0;
-  /** The fresh condition that the current tool call began with. */
+  /** The path on which the current tool call began. */
+  taskPath: Condition = ALWAYS;
+  /** What takes back the changes that the current tool call made to lasting state, so that calls have no order. */
+  readonly undo: (() => void)[] = [];
+  /** The newest fresh condition when the current tool call began. */
   taskBegan: Condition = NEVER;
   /** True during a tool call, whose returns are traced. */
   tracing = false;
@@ -83,6 +97,9 @@ export class Run {
   readonly packages = new Map<string, Opaque>();
   readonly classes: ClassAtom[] = [];
   readonly histories = new Map<FunctionNode, History>();
+  readonly standIns = new Map<Condition, Condition>();
+  /** Known once tool calls begin. */
+  dataFunctions: ReadonlySet<FunctionNode> = new Set();
   readonly meanings = new Map<Condition, Meaning>();
   /** The assignments that ran before any tool call. */
   readonly startupAssignments = new Set<Span>();
@@ -105,6 +122,7 @@ export class Run {
     this.frame = {
       site: { file: entry, start: 0, end: 0 },
       depth: 0,
+      dataDepth: 0,
       entered: ALWAYS,
       returns: [],
       calls: [],
@@ -119,13 +137,21 @@ export class Run {
 
   /** Ends the current path with an exception. */
   raise(): void {
-    this.catcher.thrown = or(this.catcher.thrown, this.path);
+    this.throwOn(this.path);
     this.#depart();
+  }
+
+  /** Sends paths to the `catch` of the current frame. What leaves the frame is worked out when its call ends. */
+  throwOn(paths: Condition): void {
+    const { catcher } = this;
+    if (catcher.frame !== this.frame) return;
+    const thrown = or(catcher.thrown, paths);
+    if (catcher.thrown === NEVER || !isLargerThan(thrown, sizeOf(paths) + SMALL_PATH)) catcher.thrown = thrown;
   }
 
   /** Ends the process on the current path. */
   exit(): void {
-    this.exited = or(this.exited, this.path);
+    if (!this.tracing) this.exited = or(this.exited, this.path);
     this.#depart();
   }
 

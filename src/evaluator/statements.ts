@@ -10,6 +10,7 @@ import { runForEach, runLoop } from "./loops.ts";
 import { runImport } from "./modules.ts";
 import { truthy } from "./operators.ts";
 import { declare } from "./patterns.ts";
+import { boundPath, forkOn } from "./precision.ts";
 import { awaitValue } from "./promises.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
@@ -72,7 +73,11 @@ export function runBlock(run: Run, block: Block, scope: Scope, last: boolean): v
   }
   const { statements } = block;
   for (let index = 0; index < statements.length && run.path !== NEVER; index++) {
+    const { path, exited } = run;
+    const returns = run.frame.returns.length;
+    const { events } = run.serving;
     execute(run, statements[index]!, scope, last && index === statements.length - 1);
+    if (run.path !== path) boundPath(run, { path, exited, returns, events });
   }
   if (last) fallOff(run, block);
 }
@@ -81,7 +86,7 @@ export function runBlock(run: Run, block: Block, scope: Scope, last: boolean): v
 export function fallOff(run: Run, at: Span, guess = false): void {
   if (run.path === NEVER) return;
   const { frame } = run;
-  const value = missing("the function can end without returning a value", at, guess);
+  const value = missing("the function can end without returning a value", at, guess || frame.blurred);
   frame.returns.push({ kind: "fall-off", when: run.path, value, at, trail: frame.trail });
   run.path = NEVER;
 }
@@ -113,7 +118,7 @@ function runIf(run: Run, node: If, scope: Scope, last: boolean): void {
     trail = survivors++ === 0 ? frame.trail : before;
   };
   for (const { test, body } of node.branches) {
-    const holds = truthy(run, evaluate(run, test, scope));
+    const holds = forkOn(run, truthy(run, evaluate(run, test, scope)));
     const otherwise = and(run.path, not(holds));
     const reached = frame.trail;
     run.path = and(run.path, holds);

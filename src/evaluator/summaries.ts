@@ -11,6 +11,8 @@ import { anyOf } from "./unions.ts";
 const CHEAP = 150;
 /** What one function may cost, over all its calls with plain data, before further ones are unknown. */
 const ALLOWANCE = { startup: 200_000, toolCall: 6_000 };
+/** In characters, by the number of such functions that lead to it. */
+const LONGEST_DATA_FUNCTION = [Infinity, 1_500, 500, 250];
 const DEEPEST_CALL = 48;
 const MOST_REENTRIES = 2;
 
@@ -67,6 +69,7 @@ export function unknownResult(run: Run, callee: Closure, call: Invocation): Term
 
 function knownResult(run: Run, history: History, callee: Closure, call: Invocation): Term | undefined {
   if (run.cost > run.deadline || run.frame.depth > DEEPEST_CALL) return unknownResult(run, callee, call);
+  if (run.tracing && isDistantData(run, callee, call)) return unknownResult(run, callee, call);
   if (history.active === 0 && history.lastCost <= CHEAP) return undefined;
   const followsCode = carriesCode(run, callee, call);
   if (history.active > (followsCode ? MOST_REENTRIES : 0)) return unknownResult(run, callee, call);
@@ -76,6 +79,16 @@ function knownResult(run: Run, history: History, callee: Closure, call: Invocati
   if (summary && (run.tracing || (compatible(summary.entry, run.path) && !followsCode))) return replay(run, summary);
   const allowance = run.tracing ? ALLOWANCE.toolCall : ALLOWANCE.startup;
   return followsCode || history.totalCost < allowance ? undefined : unknownResult(run, callee, call);
+}
+
+/** The further data is computed from where it is used, the shorter a function must be to be worth following. */
+function isDistantData(run: Run, { origin }: Closure, call: Invocation): boolean {
+  if (origin.end - origin.start <= (LONGEST_DATA_FUNCTION[run.frame.dataDepth] ?? 0)) return false;
+  return (
+    run.dataFunctions.has(origin) &&
+    origin.name !== "constructor" &&
+    !call.args.some(({ value }) => holdsCode(value, 1))
+  );
 }
 
 function carriesCode(run: Run, callee: Closure, call: Invocation): boolean {

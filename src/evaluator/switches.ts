@@ -3,6 +3,7 @@ import { evaluate } from "./expressions.ts";
 import { passStep } from "./frame.ts";
 import type { Primitive, Switch } from "./ir.ts";
 import { equals } from "./operators.ts";
+import { forkOn } from "./precision.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 import { fallOff, runBlock, withJump } from "./statements.ts";
@@ -59,7 +60,7 @@ function matchCases(run: Run, node: Switch, subject: Term, scope: Scope): Map<nu
   for (let index = known ?? 0; index < node.cases.length && run.path !== NEVER; index++) {
     const { test } = node.cases[index]!;
     if (!test) continue;
-    const matches = equals(run, subject, evaluate(run, test, scope));
+    const matches = forkOn(run, equals(run, subject, evaluate(run, test, scope)));
     const entry = and(run.path, matches);
     if (entry !== NEVER) entries.set(index, entry);
     run.path = and(run.path, not(matches));

@@ -1,8 +1,9 @@
 import type { Span } from "../model/span.ts";
 import { isUnsettled } from "./collections.ts";
-import { ALWAYS, NEVER, and, freshCondition, not, or, type Condition } from "./conditions.ts";
+import { ALWAYS, NEVER, and, freshCondition, not, or, type Condition, simplify } from "./conditions.ts";
 import { isEqual, passes } from "./facts.ts";
 import { followLink, isTable, partOf, readOf, writeField } from "./members.ts";
+import { whereAny, small } from "./precision.ts";
 import type { Run } from "./run.ts";
 import { noteKey } from "./serving/uses.ts";
 import { ABSENT, Trait, missing, opaque } from "./terms.ts";
@@ -10,8 +11,8 @@ import type { Atom, Cell, Item, ObjectAtom, Opaque, Source, Term } from "./terms
 import { anyOf, either, union, where, type Guarded } from "./unions.ts";
 
 /** Past this many entries, an unknown key is not compared with each. */
-const MOST_COMPARED_KEYS = 64;
-const MOST_UNKEYED_VALUES = 16;
+const MOST_COMPARED_KEYS = 24;
+const MOST_UNKEYED_VALUES = 6;
 
 export interface Entry extends Item {
   readonly key: string;
@@ -48,7 +49,7 @@ export function lookUp(run: Run, table: ObjectAtom, key: Atom, at: Span): Term {
       for (const entry of entries)
         cases.push({ when: and(entry.when, matches(run, key, entry.key)), value: entry.value });
   }
-  const listed = cases.reduce((found, { when }) => or(found, when), NEVER);
+  const listed = whereAny(cases, ({ when }) => when);
   // An index into an object is taken to be checked elsewhere, unless it comes straight from the client.
   const guess = !isTable(table) && !(key.kind === "opaque" && (key.traits & Trait.input || key.watch));
   let other: Term = missing("there may be no entry for the key", at, guess);
@@ -58,25 +59,29 @@ export function lookUp(run: Run, table: ObjectAtom, key: Atom, at: Span): Term {
 
 export function hasEntry(run: Run, table: ObjectAtom, key: Atom): Condition {
   noteLookUp(run, table, key);
-  let found = isIncomplete(run, table) || table.inherits?.length ? holds(run, table, key) : NEVER;
+  const found = isIncomplete(run, table) || table.inherits?.length ? holds(run, table, key) : NEVER;
   if (key.kind === "literal") {
     const cell = table.fields.get(String(key.value));
     return cell ? presence(cell) : found;
   }
   if (key.kind !== "opaque" || key.watch) return found;
   if (table.fields.size > MOST_COMPARED_KEYS) return holds(run, table, key);
-  for (const [name, cell] of table.fields) found = or(found, and(presence(cell), matches(run, key, name)));
-  return found;
+  return or(
+    found,
+    whereAny(table.fields, ([name, cell]) => and(presence(cell), matches(run, key, name))),
+  );
 }
 
 export function storeEntry(run: Run, table: ObjectAtom, key: Atom, value: Term, source?: Source): void {
   if (key.kind === "literal") return writeField(run, table, String(key.value), value, source);
+  const { rest } = table;
+  if (run.tracing && table.task !== run.task) run.undo.push(() => (table.rest = rest));
   const full = table.rest?.kind === "union" && table.rest.options.length >= MOST_UNKEYED_VALUES;
   if (!full) table.rest = table.rest ? either(freshCondition(), value, table.rest) : value;
   if (key.kind !== "opaque") return;
   noteKey(run, key);
   // What was just stored is there when it is next asked for.
-  const held = or(holds(run, table, key), run.path);
+  const held = or(holds(run, table, key), small(simplify(run.path, run.frame.entered)));
   key.facts?.predicates?.set(`in #${table.id}`, held);
 }
 

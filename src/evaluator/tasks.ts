@@ -1,6 +1,6 @@
 import type { Span } from "../model/span.ts";
 import { callValue } from "./calls.ts";
-import { NEVER, TooComplex, and, freshCondition, not, or, type Condition } from "./conditions.ts";
+import { NEVER, TooComplex, and, freshCondition, not, or, type Condition, ALWAYS } from "./conditions.ts";
 import { childFrame, type Frame } from "./frame.ts";
 import type { Run } from "./run.ts";
 import type { Invocation, Term } from "./terms.ts";
@@ -27,6 +27,7 @@ export function defer(
   details: Partial<Pick<Task, "when" | "command" | "call">> = {},
 ): void {
   const { when = freshCondition(), call = { site, args: [], open: true }, command } = details;
+  if (!run.tracing) run.serving.events++;
   run.queue.push({ callee, call, when: and(run.path, when), frame: run.frame, command });
 }
 
@@ -34,6 +35,7 @@ export function defer(
 export function drain(run: Run, from = 0): void {
   const seen = new Map<unknown, number>();
   while (run.queue.length > from) {
+    const servedBefore = run.serving.stdio;
     let otherCommands = NEVER;
     for (const { callee, call, when, frame, command } of run.queue.splice(from)) {
       // A timer that sets itself again would go on for ever.
@@ -41,8 +43,12 @@ export function drain(run: Run, from = 0): void {
       seen.set(key, (seen.get(key) ?? 0) + 1);
       if (command ? !worthRunning(run, callee) : seen.get(key)! > MOST_REPEATS) continue;
       // One run has one subcommand, and a server that was connected outside it is not part of it.
-      const path = command ? and(when, not(or(otherCommands, isCommand(frame) ? NEVER : run.serving.stdio))) : when;
-      if (command) otherCommands = or(otherCommands, when);
+      let path = when;
+      if (command) {
+        const chosen = freshCondition();
+        path = and(and(when, and(chosen, not(otherCommands))), isCommand(frame) ? ALWAYS : not(servedBefore));
+        otherCommands = or(otherCommands, chosen);
+      }
       const own = Object.assign(childFrame(run, frame, call.site, {}), { command });
       isolated(run, path, own, () => callValue(run, callee, call));
     }

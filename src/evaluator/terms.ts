@@ -91,6 +91,7 @@ export interface Opaque {
   parts: Parts | undefined;
   members: Map<string, Cell> | undefined;
   facts: Facts | undefined;
+  firstTest: Condition | undefined;
   /** Bits of `Trait`. */
   traits: number;
   className?: string;
@@ -98,6 +99,8 @@ export interface Opaque {
   prefix?: string;
   /** The data that a string serialises. */
   serialises?: Term;
+  /** For the very string that serialising gives: what was serialised, with its place. */
+  stringified?: Slot;
   /** Each read gives a copy whose origin is that read, so that a write through an alias can be traced to it. */
   tracksReads?: boolean;
   /** Set on the name that no tool has: it equals nothing. */
@@ -258,6 +261,7 @@ export function opaque(type?: ValueType, origin?: Span, traits = 0): Opaque {
     parts: undefined,
     members: undefined,
     facts: undefined,
+    firstTest: undefined,
     traits,
   };
 }

@@ -1,6 +1,29 @@
-import { ALWAYS, NEVER, and, compatible, freshCondition, not, or, type Condition } from "./conditions.ts";
+import {
+  ALWAYS,
+  NEVER,
+  and,
+  compatible,
+  freshCondition,
+  not,
+  or,
+  type Condition,
+  simplify,
+  isLargerThan,
+} from "./conditions.ts";
+import { SMALL_GUARD, asGuess, forkOn, SMALL_PATH, whereAny } from "./precision.ts";
 import type { Run } from "./run.ts";
-import { FALSE, TRUE, opaque, traitsOf, typeOf, type Atom, type Option, type Term } from "./terms.ts";
+import {
+  FALSE,
+  TRUE,
+  opaque,
+  traitsOf,
+  typeOf,
+  type Atom,
+  type Option,
+  type Term,
+  isNullish,
+  type Union,
+} from "./terms.ts";
 
 /** Past this many options, strings and numbers give up their exact values. */
 const MOST_PRIMITIVES = 12;
@@ -16,10 +39,12 @@ export function union(cases: readonly Guarded[]): Term {
   if (cases.length === 1) return cases[0]!.value;
   let options: Option[] = [];
   for (const { when, value } of cases) {
-    if (value.kind !== "union") add(options, when, value);
-    else for (const option of value.options) add(options, and(when, option.when), option.atom);
+    if (when === NEVER) continue;
+    if (value.kind !== "union") options.push({ when, atom: value });
+    else for (const option of value.options) options.push({ when: and(when, option.when), atom: option.atom });
   }
-  if (options.length > MOST_PRIMITIVES) options = widen(options);
+  options = merged(options);
+  if (options.length > MOST_PRIMITIVES) options = merged(widened(options));
   return options.length > 1 ? { kind: "union", options } : (options[0]?.atom ?? opaque());
 }
 
@@ -34,10 +59,16 @@ export function either(condition: Condition, whenTrue: Term, whenFalse: Term): T
 
 /** Any one of the values, with nothing known of which. */
 export function anyOf(values: readonly Term[]): Term {
+  const choices = exclusiveChoices(values.length);
+  return union(values.map((value, index) => ({ when: choices[index]!, value })));
+}
+
+/** The same, for cases whose conditions are whole paths. On the current path, much less tells them apart. */
+export function unionOnPath(run: Run, cases: readonly Guarded[]): Term {
   let rest = ALWAYS;
   return union(
-    values.map((value, index) => {
-      const when = index === values.length - 1 ? rest : and(rest, freshCondition());
+    cases.map(({ when: path, value }, index) => {
+      const when = index === cases.length - 1 ? rest : and(rest, simplify(path, run.path));
       rest = and(rest, not(when));
       return { when, value };
     }),
@@ -73,9 +104,28 @@ export function stringOf(run: Run, term: Term | undefined): string | undefined {
 /** The condition under which a term's atom passes a test. */
 export function where(term: Term, test: (atom: Atom) => Condition | boolean): Condition {
   if (term.kind !== "union") return Number(test(term));
-  let result = NEVER;
-  for (const { when, atom } of term.options) result = or(result, and(when, Number(test(atom))));
-  return result;
+  return whereAny(term.options, ({ when, atom }) => and(when, Number(test(atom))));
+}
+
+/** Replaces each possible option by a value. The path is not narrowed for that. */
+export function mapOptions(run: Run, term: Term, convert: (atom: Atom) => Term): Term {
+  if (term.kind !== "union") return convert(term);
+  const options = optionsOf(run, term);
+  return options.length === 0
+    ? convert(opaque())
+    : union(options.map(({ when, atom }) => ({ when, value: convert(atom) })));
+}
+
+/** A value that is being used as an object. Where it is nothing the use throws, unless it always is: that is a misreading. */
+export function withoutNothing(run: Run, term: Union): Term {
+  const options = optionsOf(run, term);
+  const present = options.filter(({ atom }) => !isNullish(atom));
+  if (present.length === options.length || present.length === 0) return term;
+  run.risks++;
+  if (present.length === 1) return present[0]!.atom;
+  const last = present.pop()!;
+  const others = whereAny(present, ({ when }) => when);
+  return { kind: "union", options: [...present, { when: not(others), atom: last.atom }] };
 }
 
 /** Runs an action for each possible option, on the part of the path where that option holds. */
@@ -84,9 +134,10 @@ export function distribute(run: Run, term: Term, action: (atom: Atom) => Term): 
   const options = optionsOf(run, term);
   if (options.length <= 1) return action(options[0]?.atom ?? opaque());
   const entry = run.path;
+  const exact = options.every(({ when }) => forkOn(run, when) === when);
   const results: Guarded[] = [];
   let lost = NEVER;
-  for (const { when, atom } of options) {
+  for (const { when, atom } of exact ? options : unconditional(options)) {
     const start = (run.path = and(entry, when));
     const value = action(atom);
     if (run.path !== start) lost = or(lost, and(start, not(run.path)));
@@ -97,7 +148,8 @@ export function distribute(run: Run, term: Term, action: (atom: Atom) => Term): 
 }
 
 /** Runs an action on the part of the path where a condition holds; the other part goes on as it was. */
-export function within<Result>(run: Run, condition: Condition, action: () => Result): Result | undefined {
+export function within<Result>(run: Run, test: Condition, action: () => Result): Result | undefined {
+  const condition = forkOn(run, test);
   if (condition === ALWAYS) return action();
   const entry = run.path;
   const start = and(entry, condition);
@@ -110,7 +162,13 @@ export function within<Result>(run: Run, condition: Condition, action: () => Res
 
 /** Runs one action where a condition holds and another where it does not. */
 export function branch(run: Run, condition: Condition, whenTrue: () => Term, whenFalse: () => Term): Term {
-  return distribute(run, booleanOf(condition), (atom) => (atom === TRUE ? whenTrue() : whenFalse()));
+  const when = forkOn(run, condition);
+  if (when === ALWAYS || when === NEVER) return when === ALWAYS ? whenTrue() : whenFalse();
+  const options = [
+    { when, atom: TRUE },
+    { when: not(when), atom: FALSE },
+  ];
+  return distribute(run, { kind: "union", options }, (atom) => (atom === TRUE ? whenTrue() : whenFalse()));
 }
 
 export function sameAtom(a: Atom, b: Atom): boolean {
@@ -120,26 +178,48 @@ export function sameAtom(a: Atom, b: Atom): boolean {
   return a.value !== undefined || (a.origin === b.origin && a.cause === b.cause);
 }
 
-function add(options: Option[], when: Condition, atom: Atom): void {
-  if (when === NEVER) return;
-  const index = options.findIndex((option) => sameAtom(option.atom, atom));
-  if (index < 0) options.push({ when, atom });
-  else options[index] = { when: or(options[index]!.when, when), atom: options[index]!.atom };
+/** One option for each atom. If a condition grows too large on the way, all are given up. */
+function merged(options: readonly Option[]): Option[] {
+  const limit = SMALL_GUARD + Math.min(options.length, SMALL_PATH);
+  const distinct: Option[] = [];
+  let exact = true;
+  for (const option of options) {
+    if (option.when === NEVER) continue;
+    const index = distinct.findIndex(({ atom }) => sameAtom(atom, option.atom));
+    if (index < 0) distinct.push(option);
+    else if (exact) distinct[index] = { when: or(distinct[index]!.when, option.when), atom: distinct[index]!.atom };
+    exact &&= !isLargerThan(distinct.at(index)!.when, limit);
+  }
+  return exact || distinct.length === 1 ? distinct : unconditional(distinct);
 }
 
-function widen(options: readonly Option[]): Option[] {
-  const kept: Option[] = [];
-  const merged = new Map<string, Atom>();
-  for (const { when, atom } of options) {
-    const type = typeOf(atom);
-    const primitive = type === "string" || type === "number" || (atom.kind === "opaque" && !type && !atom.library);
-    if (!primitive && kept.length < MOST_OPTIONS) {
-      kept.push({ when, atom });
-      continue;
+/** The same options, with nothing known of when each holds. */
+function unconditional(options: readonly Option[]): Option[] {
+  const choices = exclusiveChoices(options.length);
+  return options.map(({ atom }, index) => ({ when: choices[index]!, atom: asGuess(atom) }));
+}
+
+/** Conditions of which exactly one holds. A tree of halves keeps each of them short. */
+function exclusiveChoices(count: number): Condition[] {
+  const choices = [ALWAYS];
+  while (choices.length < count) {
+    const half = freshCondition();
+    for (const [index, choice] of choices.slice(0, count - choices.length).entries()) {
+      choices[index] = and(choice, half);
+      choices.push(and(choice, not(half)));
     }
-    const key = primitive ? (type ?? "") : "";
-    if (!merged.has(key)) merged.set(key, opaque(primitive ? type : undefined, atom.origin, traitsOf(atom)));
-    add(kept, when, merged.get(key)!);
   }
-  return kept;
+  return choices;
+}
+
+function widened(options: readonly Option[]): Option[] {
+  const general = new Map<string | undefined, Atom>();
+  return options.map(({ when, atom }, index) => {
+    const type = typeOf(atom);
+    const primitive = type === "string" || type === "number";
+    if (!primitive && (atom.kind !== "opaque" || type || atom.library) && index < MOST_OPTIONS) return { when, atom };
+    const key = primitive ? type : undefined;
+    if (!general.has(key)) general.set(key, opaque(key, atom.origin, traitsOf(atom)));
+    return { when, atom: general.get(key)! };
+  });
 }

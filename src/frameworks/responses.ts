@@ -1,27 +1,28 @@
+import { compatible } from "../evaluator/conditions.ts";
 import type { Run } from "../evaluator/run.ts";
 import type { Invocation, Opaque, Slot } from "../evaluator/terms.ts";
 import { onlyAtom, stringOf } from "../evaluator/unions.ts";
 
 const SETS_HEADERS = /^(setHeader|writeHead|set|header|type|contentType)$/;
 const EVENT_FRAME = /^(event|data|id|retry):/;
+/** A body that is sent in one piece could also be a data URL or a line of plain text. */
+const WHOLE_STREAM = /^(event|data): /;
 
 /** Watches a value for the calls that make it a hand-written event stream. */
 export function noteResponseCall(run: Run, receiver: Opaque, method: string, call: Invocation): void {
-  if (method === "write") {
+  const { responses, eventStreams } = run.serving;
+  if (method === "write" || method === "end" || method === "send") {
     const frame = onlyAtom(run, call.args[0]?.value);
     const start = frame?.kind === "opaque" ? frame.prefix : stringOf(run, frame);
     // Only a handler's own response parameter is sure to have had all its headers set in sight.
-    if (EVENT_FRAME.test(start ?? "") && /^(res|response|reply)$/.test(receiver.key ?? "") && !receiver.parent)
-      record(run, receiver).write ??= call.site;
+    const isResponse = /^(res|response|reply)$/.test(receiver.key ?? "") && !receiver.parent;
+    if (!isResponse || !(method === "write" ? EVENT_FRAME : WHOLE_STREAM).test(start ?? "")) return;
+    const contentType = responses.get(receiver)?.findLast(({ when }) => compatible(when, run.path))?.type;
+    eventStreams.push({ write: call.site, contentType });
   } else if (SETS_HEADERS.test(method)) {
-    const contentType = contentTypeIn(run, method, call);
-    if (contentType) record(run, receiver).contentType = contentType;
+    const type = contentTypeIn(run, method, call);
+    if (type) responses.set(receiver, [...(responses.get(receiver) ?? []), { when: run.path, type }]);
   }
-}
-
-function record({ serving }: Run, response: Opaque): { contentType?: Slot; write?: Invocation["site"] } {
-  if (!serving.responses.has(response)) serving.responses.set(response, {});
-  return serving.responses.get(response)!;
 }
 
 function contentTypeIn(run: Run, method: string, { args }: Invocation): Slot | undefined {

@@ -3,11 +3,12 @@ import { dirname, isAbsolute, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { writeCell } from "../evaluator/cells.ts";
 import { freshCondition } from "../evaluator/conditions.ts";
+import type { Unit } from "../evaluator/ir.ts";
 import { opaqueCell, readMember } from "../evaluator/members.ts";
 import { loadedModule, runModule } from "../evaluator/modules.ts";
 import { promiseOf } from "../evaluator/promises.ts";
 import type { Run } from "../evaluator/run.ts";
-import type { SearchHost, SearchUnit } from "../evaluator/search/search-host.ts";
+import type { SearchHost } from "../evaluator/search/search-host.ts";
 import type { Units } from "../evaluator/search/units.ts";
 import { serversOf } from "../evaluator/serving/servers.ts";
 import type { Module, Scope } from "../evaluator/scope.ts";
@@ -31,6 +32,8 @@ import { SCRIPT, type Resolver } from "./resolver.ts";
 import { DELETED, IMPORT, IMPORT_META } from "./syntax/expressions.ts";
 
 const MOST_COMPUTED_IMPORTS = 300;
+/** In characters. JavaScript this long, with no sign of MCP in it, is a library that was copied in. */
+const LARGEST_OWN_SCRIPT = 500_000;
 const GLOBAL_OBJECT = new Set(["", "global", "globalThis"]);
 
 /** JavaScript on Node, as the evaluator needs to know it. */
@@ -56,7 +59,7 @@ export class ScriptHost implements SearchHost {
     return this.#resolver.resolve(specifier, from);
   }
 
-  unit(file: string): SearchUnit | undefined {
+  unit(file: string): Unit | undefined {
     return this.#units.get(file);
   }
 
@@ -70,6 +73,10 @@ export class ScriptHost implements SearchHost {
 
   import(run: Run, specifier: string, at: Span): Term {
     const file = this.resolve(specifier, at.file);
+    if (file && this.#isVendored(file)) {
+      run.gaps.push({ at, message: `\`${specifier}\` is a bundle of other people's code, which is not followed` });
+      return opaque();
+    }
     if (file) return this.load(run, file, at)?.namespace ?? opaque();
     if (!specifier.startsWith(".") && !isAbsolute(specifier)) return this.#package(run, specifier, at);
     if (SCRIPT.test(specifier) || !/\.\w+(\?.*)?$/.test(specifier))
@@ -206,6 +213,11 @@ export class ScriptHost implements SearchHost {
     return files.length <= MOST_COMPUTED_IMPORTS && !files.includes(file) && !dirname(file).startsWith(start)
       ? files
       : [];
+  }
+
+  #isVendored(file: string): boolean {
+    const text = this.#units.text(file) ?? "";
+    return text.length > LARGEST_OWN_SCRIPT && /\.[cm]?js$/.test(file) && !text.includes("@modelcontextprotocol/");
   }
 
   #filesUnder(prefix: string): string[] {

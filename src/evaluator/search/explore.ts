@@ -1,6 +1,6 @@
 import { callAtom, callClosure } from "../calls.ts";
 import { standInInstance } from "../classes.ts";
-import { ALWAYS, NEVER, and, freshCondition, not, or } from "../conditions.ts";
+import { ALWAYS, NEVER, and, freshCondition, not, or, TooComplex } from "../conditions.ts";
 import { newClosure } from "../expressions.ts";
 import { childFrame } from "../frame.ts";
 import { contains, type FunctionNode } from "../ir.ts";
@@ -22,7 +22,7 @@ export function startUp(run: Run, host: SearchHost): Module | undefined {
   try {
     module = host.start(run);
   } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
+    if (!(error instanceof RangeError || error instanceof TooComplex)) throw error;
     run.gaps.push({ at: run.frame.site, message: "this program's imports and calls nest too deeply to follow" });
   }
   if (run.cost > run.deadline)

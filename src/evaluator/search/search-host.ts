@@ -1,6 +1,6 @@
 import type { Server } from "../../model/server.ts";
 import type { Span } from "../../model/span.ts";
-import type { FunctionNode, Unit } from "../ir.ts";
+import type { Unit } from "../ir.ts";
 import type { Host, Run } from "../run.ts";
 import type { Module } from "../scope.ts";
 
@@ -11,14 +11,9 @@ export interface Mark {
   readonly kind: "server" | "tool";
 }
 
-export interface SearchUnit extends Unit {
-  /** Every function, inner ones before the one around them. */
-  readonly functions: readonly FunctionNode[];
-}
-
 /** What the search for servers needs of a front end. */
 export interface SearchHost extends Host {
-  unit(file: string): SearchUnit | undefined;
+  unit(file: string): Unit | undefined;
   /** A file's module, which is run if it has not been. */
   load(run: Run, file: string, at: Span): Module | undefined;
   /** Runs the entry point as the program is started. */

@@ -1,4 +1,5 @@
 import type { Project } from "../../project/project.ts";
+import { TooComplex } from "../conditions.ts";
 import { Run } from "../run.ts";
 import { ServerSet } from "../serving/merge.ts";
 import type { Entry } from "./entries.ts";
@@ -69,10 +70,18 @@ export class Search {
   #run(entry: string, start: (run: Run) => void, keep: "all" | "named" | "tools" = "all"): void {
     const run = new Run(this.#host, entry);
     const finishWatching = this.#host.watch(run);
-    start(run);
-    finishWatching();
-    run.serving.sweeping = false;
-    this.found.add(this.#host.servers(run), run.gaps, keep);
+    try {
+      start(run);
+      finishWatching();
+      run.serving.sweeping = false;
+      this.found.add(this.#host.servers(run), run.gaps, keep);
+    } catch (error) {
+      if (!(error instanceof TooComplex || error instanceof RangeError)) throw error;
+      this.found.gaps.push({
+        at: { file: entry, start: 0, end: 0 },
+        message: "this program is too involved to follow",
+      });
+    }
     this.#marks = this.#marks.filter((mark) => !this.#isReached(mark, run));
   }
 

@@ -1,7 +1,7 @@
 import type { Analysis } from "../../model/server.ts";
 import { causeOf } from "../../model/user-error.ts";
 import type { Sources } from "../../project/sources.ts";
-import type { SearchUnit } from "./search-host.ts";
+import type { Unit } from "../ir.ts";
 
 export const DEEPEST_NESTING = 400;
 
@@ -14,7 +14,7 @@ export type Lower<Lowered> = (file: string, text: string) => { unit: Lowered; er
 const LARGEST_FILE_MB = 4;
 
 /** Parses and lowers each file once, when it is first needed, and keeps the reasons why some cannot be. */
-export class Units<Lowered extends SearchUnit = SearchUnit> {
+export class Units<Lowered extends Unit = Unit> {
   readonly #units = new Map<string, Lowered | undefined>();
   readonly #problems = new Map<string, string>();
   readonly #sources: Sources;

@@ -1,3 +1,4 @@
+import { lacks } from "../../model/problem.ts";
 import type { Schema } from "../../model/schema.ts";
 import type { Handler, Outcome, StrayParam, Tool } from "../../model/server.ts";
 import { spanKey, type Span } from "../../model/span.ts";
@@ -13,6 +14,7 @@ import { objectOf, opaque, type Atom, type Term, type Watch } from "../terms.ts"
 import { distribute, optionsOf, stringOf, within } from "../unions.ts";
 import { handlerSpan, nameSite } from "./places.ts";
 import type { Dispatcher, Lister, ServerRecord } from "./serving.ts";
+import { SHALLOW, shapeOf } from "./snapshot.ts";
 import { argumentsFor, callHandler, servingPath } from "./tool-calls.ts";
 
 const PARAMS_KEYS = new Set(["_meta", "task", "inputResponses", "requestState"]);
@@ -23,6 +25,7 @@ interface Listed {
   readonly when: Condition;
   readonly input?: Schema;
   readonly output?: Schema;
+  readonly inputMissing?: boolean;
 }
 
 /** What a dispatcher did with one name. */
@@ -73,7 +76,7 @@ export function dispatchAll(run: Run, server: ServerRecord): Dispatched {
     run.gaps.push({ at: lister.at, message: "some of this tool list is only known at run time" });
   const runTimeTools: Tool[] =
     complete || !(lister ?? dispatcher) ? [] : [{ at: spanOf((lister ?? dispatcher)!.at), level: "low" }];
-  const describe = ({ name, at, input, output }: Listed): Tool => ({ name, at, input, output, level: "low" });
+  const describe = ({ when: _when, ...tool }: Listed): Tool => ({ ...tool, level: "low" });
   if (!dispatcher) return { tools: [...listed.map(describe), ...runTimeTools], dispatchers: [], strayParams: [] };
 
   const strays = new Map<string, StrayParam>();
@@ -131,6 +134,7 @@ function listTools(run: Run, lister: Lister): { listed: Listed[]; complete: bool
           when: run.path,
           input: schema("inputSchema"),
           output: schema("outputSchema"),
+          inputMissing: tool.kind === "object" && lacks(shapeOf(run, tool, run.path, SHALLOW), "inputSchema"),
         });
       }
       return atom;

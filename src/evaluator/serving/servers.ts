@@ -4,6 +4,7 @@ import type { Project } from "../../project/project.ts";
 import { callValue } from "../calls.ts";
 import { ALWAYS, NEVER, compatible } from "../conditions.ts";
 import { spanOf } from "../ir.ts";
+import { findDataFunctions } from "../relevance.ts";
 import type { Run } from "../run.ts";
 import { dispatchAll } from "./dispatch.ts";
 import { handlerSpan } from "./places.ts";
@@ -13,12 +14,13 @@ import { reachableWrites } from "./stdout.ts";
 import { argumentsFor, callHandler } from "./tool-calls.ts";
 import { usesOf } from "./uses.ts";
 
-const CORS = /access-control-allow-origin|["'/]cors["']|\bcors\s*[(:]|CORSMiddleware|enableCors|corsOptions/i;
+const CORS = /access-control-allow-origin|["'/]cors["']|(?<![\w-])cors\s*[(:]|CORSMiddleware|enableCors|corsOptions/i;
 
 /** Calls every tool of a run that has finished starting up, and describes its servers. */
 export function serversOf(run: Run, project: Project, language: Language): Server[] {
   const { serving } = run;
   if (serving.stdio === NEVER) serving.stdio = serving.stdioMade;
+  run.dataFunctions = findDataFunctions(run, serving.stdio !== NEVER);
   // A handler may build further servers; those are not the program's own.
   const records = mergeAssumed([...serving.servers.values()]);
   const parts = records.map((record) => {
@@ -125,9 +127,10 @@ export function distinctTransports(transports: readonly Transport[]): Transport[
 }
 
 function httpFacts(run: Run): HttpFacts {
-  const eventStreams = [...run.serving.responses.values()].flatMap(({ write, contentType }) =>
-    write ? [{ write: spanOf(write), contentType: contentType && valueOf(run, contentType, ALWAYS, 0) }] : [],
-  );
+  const eventStreams = run.serving.eventStreams.map(({ write, contentType }) => ({
+    write: spanOf(write),
+    contentType: contentType && valueOf(run, contentType, ALWAYS, 0),
+  }));
   const listens = eventStreams.length > 0 || run.serving.transports.some(({ kind }) => kind !== "stdio");
   return { eventStreams, cors: listens && [...run.modules.values()].some(([module]) => CORS.test(module!.unit.text)) };
 }

@@ -59,6 +59,8 @@ export interface ServerRecord {
 export interface WriteRecord extends Occurrence {
   readonly sink: Sink;
   readonly tool: string | undefined;
+  /** The fresh condition that its tool call began with. */
+  readonly began: Condition;
 }
 
 /** What a run has shown of the MCP servers in it. */
@@ -69,6 +71,8 @@ export class Serving {
   stdioMade: Condition = NEVER;
   /** The paths on which the program reads stdin itself. */
   stdinRead: Condition = NEVER;
+  /** Counts the writes, connections and callbacks at start-up: all that makes it matter which branch a run took. */
+  events = 0;
   /** The tool being called. */
   tool: string | undefined;
   /** True while code that no entry point reaches is being tried. */
@@ -80,7 +84,10 @@ export class Serving {
   readonly uses = new Map<Span, UseRecord[]>();
   /** Callbacks for requests other than tool calls, which may write too. */
   readonly otherHandlers: (Occurrence & { readonly handler: Term })[] = [];
-  readonly responses = new Map<Opaque, { contentType?: Slot; write?: Span }>();
+  /** The content types that each HTTP response is given, in order. */
+  readonly responses = new Map<Opaque, { readonly when: Condition; readonly type: Slot }[]>();
+  /** Writes of event-stream frames, each with the last content type set on its path. */
+  readonly eventStreams: { readonly write: Span; readonly contentType?: Slot }[] = [];
   /** What to do when a member of a library's object is assigned. */
   readonly setters = new Map<Opaque, (key: string, value: Term) => void>();
 
@@ -118,6 +125,7 @@ export class Serving {
   }
 
   connect(run: Run, server: ServerRecord | undefined, transport: Transport): void {
+    this.events++;
     server?.transports.push(transport);
     if (transport.kind === "stdio") this.stdio = or(this.stdio, run.path);
   }
@@ -125,8 +133,9 @@ export class Serving {
   write(run: Run, at: Span, sink: Sink): void {
     if (run.path === NEVER || this.sweeping) return;
     if (run.tracing && !compatible(run.path, this.stdio)) return;
+    if (!run.tracing) this.events++;
     const records = this.writes.get(at) ?? [];
-    const record = { at, sink, when: run.path, frame: run.frame, tool: this.tool };
+    const record = { at, sink, when: run.path, frame: run.frame, tool: this.tool, began: run.taskBegan };
     if (run.tracing && records.filter(({ tool }) => tool !== undefined).length >= 3) return;
     // The newest is kept, as start-up code that serves stdio tends to come last.
     records[Math.min(records.length, MOST_OCCURRENCES)] = record;

@@ -9,6 +9,8 @@ import type { Atom, Literal, ObjectAtom, Opaque, Slot, Source, Term } from "../t
 
 /** Deep enough for `content[].resource.text`. */
 const DEEPEST = 4;
+/** The depth from which an object shows its own fields and no more. */
+export const SHALLOW = DEEPEST - 1;
 const MOST_ITEMS = 32;
 /** Below these keys lies the project's own data, of which only the kind matters. */
 const DATA_KEYS = new Set(["structuredContent", "_meta", "data"]);
@@ -49,14 +51,15 @@ export function valueOf(run: Run, { value, source }: Slot, when: Condition, dept
   if (!source) return { shapes };
   const writtenAt = spanOf(source.node);
   const given = followParameters(source);
-  const serialised = optionsUnder(value, when)
-    .map(({ atom }) =>
-      atom.kind === "literal" && atom.origin === withoutCasts(given.source.node) ? atom.stringified : undefined,
-    )
-    .find(Boolean);
-  if (!serialised?.source)
+  const [serialised, ...others] = optionsUnder(value, when).map(({ atom }) =>
+    // An undefined that passed through a variable may have other readers, so it is not repaired at its source.
+    atom.kind === "opaque" || (atom.kind === "literal" && atom.origin === withoutCasts(given.source.node))
+      ? atom.stringified
+      : undefined,
+  );
+  if (!serialised?.source || depth >= DEEPEST || others.some((other) => other !== serialised))
     return { shapes, writtenAt, at: spanOf(given.source.node), editAt: spanOf(given.editable.node) };
-  const stringified = valueOf(run, serialised, when, DEEPEST);
+  const stringified = valueOf(run, serialised, when, SHALLOW);
   return { shapes, writtenAt, stringified, at: stringified.at, editAt: stringified.editAt };
 }
 
@@ -102,7 +105,7 @@ function objectShape(run: Run, atom: ObjectAtom, when: Condition, depth: number,
   for (const [key, cell] of depth < DEEPEST && atom.className !== "Map" ? atom.fields : []) {
     if (cell.getter || cell.link) open = true;
     else if (optionsUnder(cell.value, when).some((option) => option.atom !== ABSENT)) {
-      fields.set(key, valueOf(run, cell, when, DATA_KEYS.has(key) ? Math.max(depth + 1, DEEPEST - 1) : depth + 1));
+      fields.set(key, valueOf(run, cell, when, DATA_KEYS.has(key) ? Math.max(depth + 1, SHALLOW) : depth + 1));
     }
   }
   return { kind: "object", certain: true, origin, className, fields, open };

@@ -33,8 +33,20 @@ export function reachableWrites(run: Run): Write[] {
   });
 }
 
-function describe(run: Run, { at, sink, frame, tool }: WriteRecord, when: Condition, doubt: string | undefined): Write {
-  return { at: spanOf(at), sink, chain: chainTo(run, frame), doubt, tool, inputHint: inputHintFor(run, when) };
+function describe(
+  run: Run,
+  { at, sink, frame, tool, began }: WriteRecord,
+  when: Condition,
+  doubt: string | undefined,
+): Write {
+  return {
+    at: spanOf(at),
+    sink,
+    chain: chainTo(run, frame),
+    doubt,
+    tool,
+    inputHint: tool ? inputHintFor(run, when, began) : undefined,
+  };
 }
 
 /** A test that speaks of the transport, but that the analysis could not tie to the choice of it. */

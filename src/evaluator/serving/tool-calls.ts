@@ -31,10 +31,12 @@ export function callHandler(
   run.serving.tool = tool;
   const queued = run.queue.length;
   run.taskBegan = freshCondition();
-  const outcomes = isolated(run, and(servingPath(run, when), run.taskBegan), request, () =>
-    outcomesOf(run, request, awaitValue(run, invoke())),
-  );
+  const outcomes = isolated(run, servingPath(run, when), request, () => {
+    run.taskPath = run.path;
+    return outcomesOf(run, request, awaitValue(run, invoke()));
+  });
   drain(run, queued);
+  for (const undo of run.undo.splice(0).reverse()) undo();
   if (run.cost > run.deadline) {
     run.gaps.push({ at, message: `${tool ?? "this handler"} does too much to follow to its end` });
   }

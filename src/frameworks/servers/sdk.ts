@@ -59,7 +59,9 @@ function lowLevel(run: Run, server: ServerRecord, construction: Invocation, decl
   object.route = { path: "server", server };
   run.serving.setters.set(object, (key, handler) => {
     const at = (handler.kind !== "union" && handler.origin) || construction.site;
-    if (key !== "fallbackRequestHandler") noteHandler(run, handler, at);
+    // Tools that depend on the client's capabilities are registered once it has said what they are.
+    if (key === "oninitialized") defer(run, handler, at);
+    else if (key !== "fallbackRequestHandler") noteHandler(run, handler, at);
     else if (server.dispatchers.length === 0)
       for (const method of ["tools/list", "tools/call"] as const) answer(run, server, method, handler, at);
   });

@@ -12,6 +12,7 @@ import {
 import { ALWAYS, NEVER, and, freshCondition, not, or, type Condition } from "../../evaluator/conditions.ts";
 import { passes } from "../../evaluator/facts.ts";
 import { concatenate, equalsAny, truthy } from "../../evaluator/operators.ts";
+import { small, whereAny } from "../../evaluator/precision.ts";
 import { awaitValue } from "../../evaluator/promises.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { UNDEFINED, literal, missing, newArray, opaque, typeOf } from "../../evaluator/terms.ts";
@@ -52,14 +53,14 @@ function arrayOf(run: Run, call: Invocation, { items, open }: Listing): ArrayAto
 function matching(run: Run, list: Listing, call: Invocation, wanted = true): Listing {
   const items: Item[] = [];
   const { open } = visit(run, list, call, (item, result) => {
-    const when = and(item.when, wanted ? truthy(run, result) : not(truthy(run, result)));
+    const when = small(and(item.when, wanted ? truthy(run, result) : not(truthy(run, result))));
     if (when !== NEVER) items.push({ when, value: item.value, source: item.source });
   });
   return { items, open };
 }
 
 function someOf({ items, open }: Listing): Condition {
-  const listed = items.reduce((found, { when }) => or(found, when), NEVER);
+  const listed = whereAny(items, ({ when }) => when);
   return open && listed === NEVER ? freshCondition() : listed;
 }
 
@@ -69,7 +70,7 @@ const find: ListMethod = (run, list, call) => {
   let none = ALWAYS;
   for (const { when, value } of open && items.length === 0 ? [{ when: freshCondition(), value: opaque() }] : items) {
     cases.push({ when: and(none, when), value });
-    none = and(none, not(when));
+    none = small(and(none, not(when)));
   }
   return union([...cases, { when: none, value: missing("`find` may match nothing", call.site) }]);
 };
@@ -83,7 +84,7 @@ function flattened(run: Run, list: Listing, call: Invocation): Listing {
     open ||= item.value.kind === "opaque" && !item.value.type;
     within(run, and(item.when, nested), () => {
       const inner = itemsOf(run, item.value, call.site);
-      for (const part of inner.items) items.push({ ...part, when: and(and(item.when, nested), part.when) });
+      for (const part of inner.items) items.push({ ...part, when: small(and(and(item.when, nested), part.when)) });
       open ||= inner.open;
     });
   }

@@ -1,4 +1,5 @@
 import { ALWAYS, NEVER, and } from "../../evaluator/conditions.ts";
+import { truthyWhere } from "../../evaluator/facts.ts";
 import { concatenate, isUndefined, truthy } from "../../evaluator/operators.ts";
 import { defer } from "../../evaluator/tasks.ts";
 import { Trait, described, objectOf, opaque, traitsOf, typeOf } from "../../evaluator/terms.ts";
@@ -22,8 +23,12 @@ import { toText } from "./strings.ts";
 
 const stringify: Behaviour = (run, call) => {
   const data = argument(call, 0);
-  const text = Object.assign(opaque("string", call.site, traitsOf(data) & ~Trait.untyped), { serialises: data });
-  text.facts = { truthy: ALWAYS, equal: new Map(), otherTruthy: ALWAYS, otherFalsy: NEVER };
+  const stringified = { value: data, source: call.args[0]?.source };
+  const text = Object.assign(opaque("string", call.site, traitsOf(data) & ~Trait.untyped), {
+    serialises: data,
+    stringified,
+  });
+  text.facts = truthyWhere(ALWAYS);
   // Unknown data is not taken to be undefined: only what the source shows to be.
   const lost = where(data, (atom) =>
     atom.kind === "literal" ? atom.value === undefined : atom.kind !== "opaque" && typeOf(atom) === "function",
@@ -33,7 +38,6 @@ const stringify: Behaviour = (run, call) => {
     atom.kind === "literal" && atom.value === undefined ? [atom] : [],
   );
   const guess = sources.length > 0 && sources.every((atom) => atom.guess);
-  const stringified = { value: data, source: call.args[0]?.source };
   const cause = "`JSON.stringify` gives undefined for undefined";
   return either(lost, { kind: "literal", value: undefined, origin: call.site, cause, guess, stringified }, text);
 };

@@ -1,5 +1,5 @@
 import { callValue, callWith } from "../../evaluator/calls.ts";
-import { ALWAYS, NEVER, and, freshCondition, not, or } from "../../evaluator/conditions.ts";
+import { ALWAYS, NEVER, and, freshCondition, not, or, simplify } from "../../evaluator/conditions.ts";
 import { catching, caughtError } from "../../evaluator/exceptions.ts";
 import { awaitValue, promiseOf, rejectionOf } from "../../evaluator/promises.ts";
 import type { Catcher, Run } from "../../evaluator/run.ts";
@@ -17,7 +17,7 @@ function settle(run: Run, call: Invocation, sound: number, action: () => Term): 
   const value = catching(run, catcher, action);
   const fulfilled = run.path;
   run.path = and(entry, not(run.exited));
-  return promiseOf(value, call.site, fulfilled === NEVER ? ALWAYS : catcher.thrown, sound);
+  return promiseOf(value, call.site, fulfilled === NEVER ? ALWAYS : simplify(not(fulfilled), run.path), sound);
 }
 
 function then(run: Run, call: Invocation, onValue: Term | undefined, onError: Term | undefined): Term {

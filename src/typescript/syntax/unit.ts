@@ -1,11 +1,11 @@
 import type { Statement } from "../../evaluator/ir.ts";
-import type { SearchUnit } from "../../evaluator/search/search-host.ts";
+import type { Unit } from "../../evaluator/ir.ts";
 import { exportsOf } from "./declarations.ts";
 import { Lowering } from "./lowering.ts";
 import { lowerBlock } from "./statements.ts";
 import type { Tree } from "./tree.ts";
 
-export function lowerUnit(tree: Tree, file: string): SearchUnit {
+export function lowerUnit(tree: Tree, file: string): Unit {
   const cx = new Lowering(tree, file);
   const block = lowerBlock(cx, tree.root, (node, lowered) => {
     for (const [name, local] of exportsOf(cx, node, lowered)) cx.exports.set(name, local);
