@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
+import { isRecord } from "../project/json.ts";
 import { type Piece, piecesOf } from "../live/wire/frames.ts";
-import { arrayOf, isObject, type JsonObject, nestsDeeperThan, parseJson, valueAt } from "../live/wire/json.ts";
+import { arrayOf, type JsonObject, nestsDeeperThan, parseJson, valueAt } from "../live/wire/json.ts";
 import { inMebibytes, MAX_FRAME_BYTES, MAX_NESTING } from "../live/wire/limits.ts";
 import { LineSplitter, TOO_LONG } from "../live/wire/lines.ts";
 import { isModern, REVISION_KEY } from "../live/wire/protocol.ts";
@@ -46,7 +47,7 @@ export class Filter {
   fromClient(chunk: Buffer): void {
     for (const line of this.#clientLines.push(chunk)) {
       if (line === TOO_LONG) continue;
-      for (const message of [parseJson(line.toString())].flat()) if (isObject(message)) this.#noteRequest(message);
+      for (const message of [parseJson(line.toString())].flat()) if (isRecord(message)) this.#noteRequest(message);
     }
   }
 
@@ -123,7 +124,7 @@ export class Filter {
 
   #repairList(result: unknown, modern: boolean): boolean {
     let changed = false;
-    for (const tool of arrayOf(valueAt(result, "tools")).filter(isObject)) {
+    for (const tool of arrayOf(valueAt(result, "tools")).filter(isRecord)) {
       for (const fault of repairTool(tool, modern)) {
         this.#log(`repaired the listing of ${String(tool.name)}: ${fault}`);
         changed = true;

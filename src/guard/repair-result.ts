@@ -1,4 +1,5 @@
-import { arrayOf, isObject, type JsonObject, textOf, valueAt } from "../live/wire/json.ts";
+import { isRecord } from "../project/json.ts";
+import { arrayOf, type JsonObject, textOf, valueAt } from "../live/wire/json.ts";
 import { blockProblems, BLOCK_FIELDS } from "../model/block-validity.ts";
 import { resultProblems } from "../model/validity.ts";
 import { shapeOfJson } from "../model/value.ts";
@@ -26,7 +27,7 @@ export function repairResult(result: unknown, call: Call): Repaired | undefined 
   if (faults.length === 0 && !(call.textOnly && blocks.some(isNotText))) return undefined;
 
   const repaired = asResult(result, call.tool);
-  if (repaired.structuredContent !== undefined && !call.modern && !isObject(repaired.structuredContent)) {
+  if (repaired.structuredContent !== undefined && !call.modern && !isRecord(repaired.structuredContent)) {
     const text = asText(repaired.structuredContent);
     if (!repaired.content.some((block) => block.text === text)) repaired.content.push(textBlock(text));
     delete repaired.structuredContent;
@@ -42,7 +43,7 @@ export function repairResult(result: unknown, call: Call): Repaired | undefined 
 
 function asResult(result: unknown, tool: string): JsonObject & { content: JsonObject[] } {
   if (result == null) return { content: [textBlock(`The tool ${tool} returned no result.`)] };
-  if (!isObject(result)) return { content: dataAsBlocks(result) };
+  if (!isRecord(result)) return { content: dataAsBlocks(result) };
   if ("content" in result) return { ...result, content: [result.content].flat().map(asBlock) };
   const { isError, structuredContent, resultType, _meta, ...data } = result;
   const shown = "toolResult" in data ? [data.toolResult] : Object.keys(data).length > 0 ? [data] : [];
@@ -57,17 +58,17 @@ function dataAsBlocks(data: unknown): JsonObject[] {
 }
 
 function isBlockLike(json: unknown): boolean {
-  return isObject(json) && (BLOCK_FIELDS.has(json.type) || "text" in json || "mimeType" in json);
+  return isRecord(json) && (BLOCK_FIELDS.has(json.type) || "text" in json || "mimeType" in json);
 }
 
 function asBlock(json: unknown): JsonObject {
-  if (!isObject(json)) return textBlock(asText(json));
+  if (!isRecord(json)) return textBlock(asText(json));
   if (isValidBlock(json)) return json;
   const { type, text, annotations: _annotations, _meta, ...others } = json;
   if (Object.keys(others).length === 0 && (type === "text" || text !== undefined)) {
     return { ...json, type: "text", text: asText(text) };
   }
-  const mended = asMedia(json) ?? (isObject(json.resource) ? asResource(json, json.resource) : undefined);
+  const mended = asMedia(json) ?? (isRecord(json.resource) ? asResource(json, json.resource) : undefined);
   return mended && isValidBlock(mended) ? mended : textBlock(asText(json));
 }
 
@@ -75,7 +76,7 @@ function asMedia(block: JsonObject): JsonObject | undefined {
   let { data, mimeType } = block;
   const url = typeof data === "string" ? /^data:([^;,]+)[^,]*;base64,/.exec(data) : null;
   if (url) [data, mimeType] = [url.input.slice(url[0].length), mimeType ?? url[1]];
-  if (isObject(data) && data.type === "Buffer") data = Buffer.from(arrayOf(data.data) as number[]).toString("base64");
+  if (isRecord(data) && data.type === "Buffer") data = Buffer.from(arrayOf(data.data) as number[]).toString("base64");
   const type = typeof mimeType === "string" ? /^(image|audio)\//.exec(mimeType)?.[1] : undefined;
   return type ? { ...block, type, data, mimeType } : undefined;
 }
@@ -102,12 +103,12 @@ function holdsBase64(block: unknown): boolean {
 }
 
 function isNotText(block: unknown): boolean {
-  return isObject(block) && block.type !== "text";
+  return isRecord(block) && block.type !== "text";
 }
 
 /** For a valid block that is not text. */
 function describeBlock(block: JsonObject): string {
-  const body = isObject(block.resource) ? block.resource : block;
+  const body = isRecord(block.resource) ? block.resource : block;
   const base64 = block.type === "resource" ? body.blob : body.data;
   const size = typeof base64 === "string" ? `${Buffer.byteLength(base64, "base64")} bytes` : undefined;
   const facts = [body.name, body.uri, body.mimeType, size, body.description].filter((fact) => typeof fact === "string");

@@ -1,4 +1,5 @@
-import { isObject, type JsonObject } from "../live/wire/json.ts";
+import { isRecord } from "../project/json.ts";
+import type { JsonObject } from "../live/wire/json.ts";
 import { schemaOfJson } from "../model/json-schema.ts";
 import { rootProblem } from "../model/schema-validity.ts";
 import type { SchemaNode } from "../model/schema.ts";
@@ -18,7 +19,7 @@ export function repairTool(tool: JsonObject, modern: boolean): string[] {
   for (const side of modern ? ["input"] : ["input", "output"]) {
     const key = `${side}Schema`;
     const schema = tool[key];
-    if (!isObject(schema) || schema.type === "object") continue;
+    if (!isRecord(schema) || schema.type === "object") continue;
     const root = schemaOfJson(schema);
     const fault = `The ${side} schema ${rootProblem(root)?.message}`;
     // Arguments are always an object, so an input schema that names no type loses nothing by saying so.

@@ -1,5 +1,5 @@
+import { isRecord } from "../project/json.ts";
 import type { Target } from "./target.ts";
-import { isObject } from "./wire/json.ts";
 
 const SHORTEST_SECRET = 4;
 /** Masking these would hide nothing, and would rewrite the protocol's own words. */
@@ -76,6 +76,6 @@ function spellingsOf(value: string): string[] {
 
 function mapLeaves(json: unknown, change: (leaf: unknown) => unknown): unknown {
   if (Array.isArray(json)) return json.map((item) => mapLeaves(item, change));
-  if (!isObject(json)) return change(json);
+  if (!isRecord(json)) return change(json);
   return Object.fromEntries(Object.entries(json).map(([key, value]) => [change(key), mapLeaves(value, change)]));
 }

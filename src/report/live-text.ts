@@ -12,8 +12,8 @@ export function liveRows({ live, liveReason, evidence }: ReportedFinding): [labe
   const { revision, tool, input, reply, stdout, stderr, target, directory, repeat } = evidence;
   const rows: [string, string | undefined][] = [
     ["live", target ? undefined : `${verdict} on ${revision}`],
-    [directory ? "command" : "url", target],
-    ["directory", directory],
+    ["server", target],
+    ["cwd", directory],
     ["input", tool && clip(`${tool} ${JSON.stringify(input)}`)],
     stdout === undefined ? ["reply", reply && clip(reply)] : ["stdout", clip(stdout)],
     ...(stderr?.split("\n") ?? []).map((line, index): [string, string] => [index === 0 ? "stderr" : "", clip(line)]),
@@ -66,9 +66,13 @@ function serverLines(server: CheckedServer): string[] {
 }
 
 function proofLines({ gone, remaining, unchanged, changed }: FixProof): string[] {
+  const compared = unchanged + changed.length > 0;
+  const replies = compared
+    ? `${count(unchanged, "valid reply", "valid replies")} unchanged`
+    : "no valid reply to compare";
   const left = remaining > 0 ? `, ${remaining} not shown to be gone` : "";
   return [
-    `After the fixes: ${count(gone, "confirmed fault")} gone${left}; ${count(unchanged, "valid reply", "valid replies")} unchanged.`,
+    `After the fixes: ${count(gone, "confirmed fault")} gone${left}; ${replies}.`,
     ...changed.map(
       ({ tool, input, difference }) =>
         `  The reply to ${clip(`${tool} ${JSON.stringify(input)}`)} changed: ${difference}.`,

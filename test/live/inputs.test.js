@@ -16,6 +16,13 @@ test("an ordinary input comes first, then one field at a time goes to a boundary
   assert.deepEqual(valuesOf("size"), new Set(["s", "m", "l"]));
 });
 
+test("an example in a description is tried, unless it is an address", () => {
+  const tried = (description) =>
+    generateInputs(jsonSchema(z.object({ a: z.string().describe(description) }))).boundaries.at(-1).a;
+  assert.equal(tried("The order, e.g. 'ORD-7'."), "ORD-7");
+  assert.match(tried("The page, such as https://example.com"), /^x+$/);
+});
+
 test("hints are laid over the ordinary input, unless the schema forbids them", () => {
   const schema = jsonSchema(z.object({ mode: z.string(), note: z.string().optional() }));
   assert.deepEqual(generateInputs(schema, [{ mode: "raw" }, { note: undefined }, { mode: 7 }]).hinted, [

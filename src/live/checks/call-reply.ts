@@ -1,8 +1,9 @@
 import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import { isRecord } from "../../project/json.ts";
 import { resultProblems } from "../../model/validity.ts";
 import { shapeOfJson } from "../../model/value.ts";
 import type { Exchange, WireFault } from "../observation.ts";
-import { arrayOf, isObject, type JsonObject, textOf, valueAt } from "../wire/json.ts";
+import { arrayOf, type JsonObject, textOf, valueAt } from "../wire/json.ts";
 import { inMebibytes, MEBIBYTE } from "../wire/limits.ts";
 import { isModern } from "../wire/protocol.ts";
 import { officialFaults } from "./official.ts";
@@ -71,11 +72,11 @@ function resultFaults(result: unknown, tool: ListedTool | undefined, revision: s
   const modern = isModern(revision);
   const expectation = { outputSchema: tool?.validateOutput !== undefined, anyStructured: modern };
   const problems = resultProblems(shapeOfJson(withoutFiller(result)), expectation);
-  let effect = isObject(result)
+  let effect = isRecord(result)
     ? "Clients refuse the result."
     : "Clients drop the reply, and wait until they time out.";
-  if (isObject(result) && problems[0]?.kind === "not-a-result") effect = "Clients show an empty result, or refuse it.";
-  if (problems.length > 0 || !isObject(result)) {
+  if (isRecord(result) && problems[0]?.kind === "not-a-result") effect = "Clients show an empty result, or refuse it.";
+  if (problems.length > 0 || !isRecord(result)) {
     return problems.map(({ rule, message }) => ({ rule, akin: AKIN[rule], message, effect }));
   }
   const judged = modern ? { ...result, structuredContent: undefined } : result;
@@ -107,7 +108,7 @@ function resultFaults(result: unknown, tool: ListedTool | undefined, revision: s
 
 /** Current SDKs add `content: []` to an object that has none. That hides the fault, but not from the reader. */
 function withoutFiller(result: unknown): unknown {
-  if (!isObject(result)) return result;
+  if (!isRecord(result)) return result;
   const { content, ...others } = result;
   const isFilled = Array.isArray(content) && content.length === 0 && others.structuredContent === undefined;
   return isFilled && Object.keys(others).some((key) => !RESULT_KEYS.has(key)) ? others : result;

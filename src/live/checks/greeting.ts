@@ -1,7 +1,8 @@
 import { InitializeResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import { isRecord } from "../../project/json.ts";
 import type { Exchange, WireFault } from "../observation.ts";
 import type { Connection } from "../wire/connection.ts";
-import { isObject, textOf, valueAt } from "../wire/json.ts";
+import { textOf, valueAt } from "../wire/json.ts";
 import { isModern, LEGACY_REVISIONS } from "../wire/protocol.ts";
 import { officialFaults } from "./official.ts";
 
@@ -61,6 +62,6 @@ export function startupFault({ greeting, stderr, url }: Connection): WireFault {
 /** Worded to follow "The server". */
 export function whyUnusable({ failure, reply, method }: Exchange): string {
   if (failure) return failure.cause;
-  if (!isObject(reply?.error)) return `answered \`${method}\` with no usable result`;
+  if (!isRecord(reply?.error)) return `answered \`${method}\` with no usable result`;
   return `answered \`${method}\` with the error ${JSON.stringify(reply.error.code)}: ${textOf(reply.error.message)}`;
 }

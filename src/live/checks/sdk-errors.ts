@@ -1,5 +1,6 @@
+import { isRecord } from "../../project/json.ts";
 import type { WireFault } from "../observation.ts";
-import { arrayOf, isObject, type JsonObject, parseJson, valueAt } from "../wire/json.ts";
+import { arrayOf, type JsonObject, parseJson, valueAt } from "../wire/json.ts";
 
 type Verdict = Pick<WireFault, "rule" | "akin" | "message" | "weight">;
 
@@ -118,7 +119,7 @@ function branchesOf(issue: unknown): unknown[][] {
 }
 
 function received(issue: unknown): string {
-  const kind = isObject(issue) ? /received (\w+)/.exec(String(issue.message))?.[1] : undefined;
+  const kind = isRecord(issue) ? /received (\w+)/.exec(String(issue.message))?.[1] : undefined;
   if (kind === undefined) return "not valid";
   return kind === "undefined" || kind === "null" ? kind : `${/^[aeiou]/i.test(kind) ? "an" : "a"} ${kind}`;
 }

@@ -1,9 +1,10 @@
 import { ToolSchema } from "@modelcontextprotocol/sdk/types.js";
+import { isRecord } from "../../project/json.ts";
 import { schemaOfJson } from "../../model/json-schema.ts";
 import { inputPortabilityProblems, nameProblems, rootProblem } from "../../model/schema-validity.ts";
 import type { Exchange, WireFault } from "../observation.ts";
 import type { Connection } from "../wire/connection.ts";
-import { isObject, type JsonObject, valueAt } from "../wire/json.ts";
+import { type JsonObject, valueAt } from "../wire/json.ts";
 import { isModern, METHOD_NOT_FOUND } from "../wire/protocol.ts";
 import { cacheableFaults, whyUnusable } from "./greeting.ts";
 import { officialFaults } from "./official.ts";
@@ -89,10 +90,10 @@ function failedListFaults(exchange: Exchange): WireFault[] {
 }
 
 function admit(definition: unknown, tools: Map<string, ListedTool>, revision: string): WireFault[] {
-  if (!isObject(definition) || typeof definition.name !== "string") return [invalidList("A listed tool has no name")];
+  if (!isRecord(definition) || typeof definition.name !== "string") return [invalidList("A listed tool has no name")];
   const { name, outputSchema } = definition;
   const faults = definitionFaults(definition, isModern(revision));
-  const output = isObject(outputSchema) ? validatorOf(outputSchema, "structuredContent") : undefined;
+  const output = isRecord(outputSchema) ? validatorOf(outputSchema, "structuredContent") : undefined;
   if (output?.broken) {
     const message = `The output schema cannot be compiled: ${output.broken}`;
     faults.push({ rule: "invalid-frame", message, effect: "Clients fail the tool list, or each call of this tool." });
@@ -112,14 +113,14 @@ function admit(definition: unknown, tools: Map<string, ListedTool>, revision: st
 function definitionFaults(definition: JsonObject, modern: boolean): WireFault[] {
   const faults = (modern ? ["input"] : ["input", "output"]).flatMap((side): WireFault[] => {
     const schema = definition[`${side}Schema`];
-    const problem = isObject(schema) ? rootProblem(schemaOfJson(schema)) : undefined;
+    const problem = isRecord(schema) ? rootProblem(schemaOfJson(schema)) : undefined;
     if (!problem) return [];
     const effect = `Clients${side === "output" ? " up to 2025-11-25" : ""} refuse the whole tool list.`;
     return [{ rule: problem.rule, akin: SCHEMA_RULES, message: `The ${side} schema ${problem.message}`, effect }];
   });
   if (faults.length > 0) return faults;
   // 2026-07-28 asks nothing more of a schema than that it is an object.
-  const relaxed = ["inputSchema", "outputSchema"].filter((key) => modern && isObject(definition[key]));
+  const relaxed = ["inputSchema", "outputSchema"].filter((key) => modern && isRecord(definition[key]));
   const judged = { ...definition, ...Object.fromEntries(relaxed.map((key) => [key, { type: "object" }])) };
   return officialFaults(ToolSchema, judged, "The tool's definition", "Clients refuse the whole tool list.");
 }

@@ -2,8 +2,8 @@ import { createContext, Script } from "node:vm";
 import { Ajv } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
+import { isRecord } from "../../project/json.ts";
 import { causeOf } from "../../model/user-error.ts";
-import { isObject } from "../wire/json.ts";
 
 /** Says what is wrong with a value, or nothing when it fits. */
 export type Validate = (json: unknown) => string | undefined;
@@ -30,11 +30,15 @@ export function bounded<Result>(job: () => Result): Result | undefined {
 
 /** Compiles a schema as leniently as the official clients do. A remote `$ref` is never fetched: it breaks the schema. */
 export function validatorOf(schema: unknown, name: string): Validator {
-  if (!isObject(schema)) return { validate: () => undefined };
+  if (!isRecord(schema)) return { validate: () => undefined };
   // `$async` is a keyword of the validator's own, which would turn its verdict into a promise.
   const { $schema, $async: _async, ...body } = schema;
-  const isCurrent =
-    typeof $schema === "string" ? $schema.includes("2020-12") : !/"items":\[/.test(JSON.stringify(body));
+  const text = JSON.stringify(body);
+  // The watchdog costs more than most validations, so only schemas that can take long get one.
+  const run = /"(pattern|patternProperties|format|uniqueItems|\$\w*[rR]ef)":/.test(text)
+    ? bounded
+    : (job: () => boolean) => job();
+  const isCurrent = typeof $schema === "string" ? $schema.includes("2020-12") : !/"items":\[/.test(text);
   const ajv = new (isCurrent ? Ajv2020 : Ajv)({ strict: false, validateSchema: false, meta: false, logger: false });
   formats.default(ajv);
   try {
@@ -42,7 +46,7 @@ export function validatorOf(schema: unknown, name: string): Validator {
     let usable = true;
     return {
       validate(json) {
-        const verdict = usable ? bounded(() => fits(json)) : undefined;
+        const verdict = usable ? run(() => fits(json)) : undefined;
         usable = verdict !== undefined;
         if (verdict !== false) return undefined;
         const extra: unknown = fits.errors?.[0]?.params.additionalProperty;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { isRecord } from "../../project/json.ts";
 import { validatorOf } from "../checks/validator.ts";
-import { arrayOf, isObject, type JsonObject } from "../wire/json.ts";
+import { arrayOf, type JsonObject, textOf } from "../wire/json.ts";
 import { numberAt, propertiesOf, randomValue, Sampler, typeOf } from "./samples.ts";
 
 export interface Inputs {
@@ -15,11 +16,13 @@ export const MAX_BOUNDARIES = 60;
 const LONG_STRING = 1000;
 const NESTED_DEPTH = 3;
 const RANDOM_ATTEMPTS = 3;
+/** A word that a description gives as an example. One with a dot, colon or slash may be a real address or file. */
+const EXAMPLE_IN_PROSE = /\b(?:e\.g\.|example|such as)[,:]? +["'`]?([\w-]+)(?=["'`,;)]|\.?(?: |$))/i;
 
 /** Arguments that fit a tool's input schema: ordinary ones, then ones with a single field at a boundary, then hints. */
 export function generateInputs(schema: unknown, hints: readonly JsonObject[] = []): Inputs {
   const { validate } = validatorOf(schema, "arguments");
-  const fits = (input: unknown): input is JsonObject => isObject(input) && validate(input) === undefined;
+  const fits = (input: unknown): input is JsonObject => isRecord(input) && validate(input) === undefined;
   const sampler = new Sampler(schema);
   const forms = sampler.forms(schema).map((form) => ({ ...form, type: "object" }));
   const ordinary = forms.flatMap((form) => {
@@ -52,7 +55,7 @@ export function generateInputs(schema: unknown, hints: readonly JsonObject[] = [
 /** Lays a hint over arguments. A field that the hint sets to undefined is left out. */
 function overlay(base: JsonObject, hint: JsonObject): JsonObject {
   const merged = (under: unknown, over: unknown): unknown =>
-    isObject(under) && isObject(over) ? overlay(under, over) : over;
+    isRecord(under) && isRecord(over) ? overlay(under, over) : over;
   const entries = Object.entries({ ...base, ...hint }).filter(([, value]) => value !== undefined);
   return Object.fromEntries(entries.map(([key, value]) => [key, key in hint ? merged(base[key], value) : value]));
 }
@@ -89,15 +92,16 @@ function variants(sampler: Sampler, form: JsonObject, name: string, depth: numbe
     case "string": {
       const absent = form.format === "uuid" ? "ffffffff-ffff-4fff-8fff-ffffffffffff" : "does-not-exist";
       const long = "x".repeat(Math.max(0, Math.min(numberAt(form, "maxLength") ?? LONG_STRING, LONG_STRING)));
-      const json = /json/i.test(`${name} ${String(form.description)}`) ? ['{"key":"example"}'] : [];
-      return [usual, absent, "", long, ...json, ...(form.type === undefined ? [{ key: "example" }, 1] : [])];
+      const json = /json/i.test(`${name} ${textOf(form.description)}`) ? ['{"key":"example"}'] : [];
+      const quoted = EXAMPLE_IN_PROSE.exec(textOf(form.description))?.slice(1) ?? [];
+      return [usual, absent, "", long, ...json, ...quoted, ...(form.type === undefined ? [{ key: "example" }, 1] : [])];
     }
     case "array": {
       const forms = depth < NESTED_DEPTH ? sampler.forms(form.items) : [];
       return [[], ...forms.flatMap((item) => variants(sampler, item, name, depth + 1)).map((item) => [item])];
     }
     case "object":
-      if (depth >= NESTED_DEPTH || !isObject(usual)) return [usual];
+      if (depth >= NESTED_DEPTH || !isRecord(usual)) return [usual];
       return [usual, requiredOnly(form, usual), ...objectVariants(sampler, form, usual, depth)];
     default:
       return [usual];

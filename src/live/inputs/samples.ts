@@ -1,7 +1,8 @@
 import { generateSync, type JsonSchema } from "json-schema-faker";
+import { isRecord } from "../../project/json.ts";
 import { bounded } from "../checks/validator.ts";
 import { resolveReference } from "../../model/json-schema.ts";
-import { arrayOf, isObject, type JsonObject, valueAt } from "../wire/json.ts";
+import { arrayOf, type JsonObject, valueAt } from "../wire/json.ts";
 
 const SEED = 20_260_728;
 /** Optional fields are filled down to this depth, and required ones a good deal further. */
@@ -48,7 +49,7 @@ export class Sampler {
 
   /** The forms that a schema allows, each without `$ref`, `allOf`, a union or a list of types. Null comes last. */
   forms(schema: unknown, depth = 0): JsonObject[] {
-    if (!isObject(schema) || depth > MAX_DEPTH || ++this.#steps > MAX_STEPS) return [{}];
+    if (!isRecord(schema) || depth > MAX_DEPTH || ++this.#steps > MAX_STEPS) return [{}];
     const { $ref, allOf, anyOf, oneOf, ...own } = schema;
     const target = typeof $ref === "string" ? [resolveReference($ref, this.#document)] : [];
     const types = arrayOf(own.type).map((type) => ({ type }));
@@ -82,7 +83,7 @@ export class Sampler {
     if (depth > MAX_DEPTH) return {};
     const required = arrayOf(form.required).map(String);
     const names = new Set([...(depth < OPTIONAL_DEPTH ? Object.keys(propertiesOf(form)) : []), ...required]);
-    if (names.size === 0 && depth > 0 && isObject(form.additionalProperties)) names.add("key");
+    if (names.size === 0 && depth > 0 && isRecord(form.additionalProperties)) names.add("key");
     const schemaOf = (name: string): unknown => valueAt(form.properties, name) ?? form.additionalProperties;
     return Object.fromEntries([...names].map((name) => [name, this.value(schemaOf(name), name, depth + 1)]));
   }
@@ -108,7 +109,7 @@ export function typeOf(form: JsonObject): unknown {
 }
 
 export function propertiesOf(form: JsonObject): JsonObject {
-  return isObject(form.properties) ? form.properties : {};
+  return isRecord(form.properties) ? form.properties : {};
 }
 
 export function numberAt(form: JsonObject, keyword: string): number | undefined {

@@ -1,5 +1,6 @@
+import { isRecord } from "../../project/json.ts";
 import { shorten } from "../evidence.ts";
-import { arrayOf, isObject, valueAt } from "../wire/json.ts";
+import { arrayOf, valueAt } from "../wire/json.ts";
 import type { RecordedCall } from "./recording.ts";
 
 const LONGEST_VALUE = 80;
@@ -25,7 +26,7 @@ export function shapeDifference({ reply: before }: RecordedCall, { reply: after 
 /** The first value that differs. `_meta` is left out, since it carries the server's version. */
 export function exactDifference(before: RecordedCall, after: RecordedCall): string | undefined {
   const [was, is] = [before, after].map(({ reply }) =>
-    isObject(reply?.result) ? { ...reply.result, _meta: undefined } : { error: reply?.error },
+    isRecord(reply?.result) ? { ...reply.result, _meta: undefined } : { error: reply?.error },
   );
   return shapeDifference(before, after) ?? difference(was, is, "", true);
 }
@@ -43,7 +44,7 @@ function blockTypes(reply: unknown): string {
 
 function difference(before: unknown, after: unknown, path: string, exact: boolean): string | undefined {
   let keys: (string | number)[] | undefined;
-  if (isObject(before) && isObject(after)) keys = [...new Set([...Object.keys(before), ...Object.keys(after)])];
+  if (isRecord(before) && isRecord(after)) keys = [...new Set([...Object.keys(before), ...Object.keys(after)])];
   if (Array.isArray(before) && Array.isArray(after)) {
     // The length of a list is data. Its first element stands for the form of the rest.
     keys = [...Array(exact ? Math.max(before.length, after.length) : Math.min(before.length, after.length, 1)).keys()];

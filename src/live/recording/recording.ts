@@ -1,11 +1,12 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { isRecord } from "../../project/json.ts";
 import { causeOf, UserError } from "../../model/user-error.ts";
 import type { ServerCheck } from "../check-server.ts";
 import { mayCall } from "../inputs/plan.ts";
 import type { Mask } from "../mask.ts";
 import { readJson } from "../settings/user-files.ts";
-import { isObject, type JsonObject, valueAt } from "../wire/json.ts";
+import { type JsonObject, valueAt } from "../wire/json.ts";
 
 const VERSION = 1;
 
@@ -76,12 +77,12 @@ export function readRecording(file: string): RecordedSession[] {
 }
 
 function isSession(json: unknown): json is RecordedSession {
-  if (!isObject(json) || !isText(json.revision)) return false;
+  if (!isRecord(json) || !isText(json.revision)) return false;
   return isListOf(json.tools, isText) && isListOf(json.allowed, isText) && isListOf(json.calls, isCall);
 }
 
 function isCall(json: unknown): json is RecordedCall {
-  return isObject(json) && isText(json.tool) && isObject(json.arguments);
+  return isRecord(json) && isText(json.tool) && isRecord(json.arguments);
 }
 
 function isText(json: unknown): json is string {

@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { basename, dirname, resolve } from "node:path";
+import { isRecord } from "../../project/json.ts";
 import { UserError } from "../../model/user-error.ts";
 import type { Target } from "../target.ts";
-import { arrayOf, isObject, valueAt } from "../wire/json.ts";
+import { arrayOf, valueAt } from "../wire/json.ts";
 import { checkedHeaders, checkedUrl } from "./http-settings.ts";
 import { readEnvFile, readJson } from "./user-files.ts";
 
@@ -18,7 +19,7 @@ export interface Unusable {
 export function readServersFile(file: string, env: Environment, only?: string): (Target | Unusable)[] {
   const json = readJson(file);
   const servers = [valueAt(json, "mcpServers"), valueAt(json, "servers"), valueAt(json, "mcp", "servers")].find(
-    isObject,
+    isRecord,
   );
   const entries = Object.entries(servers ?? {}).filter(([name, entry]) =>
     only === undefined ? valueAt(entry, "disabled") !== true : name === only,
@@ -54,7 +55,7 @@ function targetOf(entry: unknown, file: string, env: Environment): Target {
       },
     );
   const strings = (key: string): Record<string, string> => {
-    const entries = Object.entries([valueAt(entry, key)].find(isObject) ?? {});
+    const entries = Object.entries([valueAt(entry, key)].find(isRecord) ?? {});
     return Object.fromEntries(entries.flatMap(([name, value]) => (value === null ? [] : [[name, expand(value)]])));
   };
 

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
 import stripJsonComments from "strip-json-comments";
+import { isRecord } from "../../project/json.ts";
 import { causeOf, UserError } from "../../model/user-error.ts";
 import type { ArgumentsByTool } from "../inputs/plan.ts";
-import { isObject, type JsonObject, nestsDeeperThan, valueAt } from "../wire/json.ts";
+import { type JsonObject, nestsDeeperThan, valueAt } from "../wire/json.ts";
 import { MAX_NESTING } from "../wire/limits.ts";
 
 /** `-` is stdin. */
@@ -40,14 +41,14 @@ export function readEnvFile(file: string): Record<string, string> {
 export function readInputs(file: string): ArgumentsByTool {
   const json = readJson(file);
   const misshapen = new UserError(`${file} must map each tool's name to its arguments: { "tool": [{ "id": "7" }] }`);
-  if (!isObject(json) && !Array.isArray(json)) throw misshapen;
+  if (!isRecord(json) && !Array.isArray(json)) throw misshapen;
   const entries: unknown[][] = Array.isArray(json)
     ? json.map((call) => [valueAt(call, "name") ?? valueAt(call, "tool"), valueAt(call, "arguments") ?? {}])
     : Object.entries(json);
   const inputs = new Map<string, JsonObject[]>();
   for (const [tool, given] of entries) {
     const list = [given].flat();
-    if (typeof tool !== "string" || !list.every(isObject)) throw misshapen;
+    if (typeof tool !== "string" || !list.every(isRecord)) throw misshapen;
     inputs.set(tool, [...(inputs.get(tool) ?? []), ...list]);
   }
   return inputs;

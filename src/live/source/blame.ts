@@ -1,11 +1,12 @@
 import { realpathSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import { isRecord } from "../../project/json.ts";
 import type { Finding } from "../../model/finding.ts";
 import type { Server, Write } from "../../model/server.ts";
 import { type Span, spanKey } from "../../model/span.ts";
 import type { Sources } from "../../project/sources.ts";
 import type { StackFrame, WireFault } from "../observation.ts";
-import { isObject, valueAt } from "../wire/json.ts";
+import { valueAt } from "../wire/json.ts";
 
 /** Words by which a finding and a fault show that they speak of the same thing. */
 const TELLING_WORDS = /\b(input|output|undefined|null|object|array|number|boolean|string|promise|bare)\b|`[\w.]+`/gi;
@@ -87,7 +88,7 @@ function best(findings: readonly Finding[], score: (finding: Finding) => number)
 }
 
 function fulfils(input: unknown, hint: unknown): boolean {
-  if (!isObject(hint)) return isDeepStrictEqual(input, hint);
+  if (!isRecord(hint)) return isDeepStrictEqual(input, hint);
   return Object.entries(hint).every(([key, value]) => fulfils(valueAt(input, key), value));
 }
 

@@ -1,10 +1,11 @@
+import { isRecord } from "../../project/json.ts";
 import type { Schema } from "../../model/schema.ts";
 import type { Server, Tool } from "../../model/server.ts";
 import type { Call, SessionCheck } from "../check-session.ts";
 import { resultText } from "../checks/call-reply.ts";
 import { escapePattern } from "../mask.ts";
 import type { WireFault } from "../observation.ts";
-import { isObject, valueAt } from "../wire/json.ts";
+import { valueAt } from "../wire/json.ts";
 
 const FAILURE_WORDS =
   /❌|error|fail|exception|unable to|could(n't| not)|went wrong|unknown|unexpected|invalid|not (valid|found)|"(success|ok)": ?false/i;
@@ -47,7 +48,7 @@ function ignoredArguments(calls: readonly Call[]): WireFault[] {
   const answered = calls.filter(({ exchange, outcome }) => exchange.reply && outcome !== "bad-arguments");
   const [first] = answered;
   const usual = first?.exchange.params.arguments;
-  if (!first || !isObject(usual)) return [];
+  if (!first || !isRecord(usual)) return [];
   const replyOf = ({ exchange: { reply } }: Call): string => JSON.stringify([reply!.result, reply!.error]);
   const restOf = (input: unknown, key: string): string => JSON.stringify({ ...(input as object), [key]: undefined });
   const ignored = Object.keys(usual).filter((key) => {

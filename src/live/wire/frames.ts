@@ -1,4 +1,5 @@
-import { isObject, type JsonObject, parseJson } from "./json.ts";
+import { isRecord } from "../../project/json.ts";
+import { type JsonObject, parseJson } from "./json.ts";
 
 /** A stretch of a server's stdout. The pieces of a line, joined, are that line. */
 export type Piece =
@@ -43,7 +44,7 @@ export function messagesOf(bytes: Buffer): JsonObject[] | undefined {
 }
 
 function isServerMessage(json: unknown): json is JsonObject {
-  if (!isObject(json)) return false;
+  if (!isRecord(json)) return false;
   // Servers log the requests they get, bare or merged into a logger's record.
   if ("level" in json || (typeof json.method === "string" && CLIENT_METHOD.test(json.method))) return false;
   if ("jsonrpc" in json) return true;

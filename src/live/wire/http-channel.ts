@@ -25,6 +25,8 @@ export class HttpChannel implements Channel {
   /** Requests whose response has been judged here, so that the transport's own complaint adds nothing. */
   readonly #answered = new Set<unknown>();
   #started: Promise<void> | undefined;
+  /** The tap may hand over the first reply, and the next request leave, before the transport has seen this. */
+  #sessionId: string | null = null;
   #closing = false;
 
   constructor(kind: "http" | "sse", url: string, headers: Readonly<Record<string, string>>, receiver: Receiver) {
@@ -73,7 +75,9 @@ export class HttpChannel implements Channel {
     const id = typeof init.body === "string" ? requestId(parseJson(init.body)) : undefined;
     const headers = new Headers(init.headers);
     for (const [name, value] of this.#headersById.get(id) ?? []) headers.set(name, value);
+    if (this.#sessionId) headers.set("mcp-session-id", this.#sessionId);
     const response = await fetch(address, { ...init, headers });
+    this.#sessionId ??= response.headers.get("mcp-session-id");
     const { status } = response;
     const isStream = (init.method ?? "GET") === "GET" && status === 200;
     const isReply = id !== undefined && (this.kind === "http" || !response.ok) && status !== 202;

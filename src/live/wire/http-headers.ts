@@ -1,4 +1,5 @@
-import { isObject, type JsonObject, valueAt } from "./json.ts";
+import { isRecord } from "../../project/json.ts";
+import { type JsonObject, valueAt } from "./json.ts";
 import { REVISION_KEY } from "./protocol.ts";
 
 /** The headers in which a 2026-07-28 request repeats parts of its body. Earlier requests have none. */
@@ -21,7 +22,7 @@ export function mirroredHeaders({ method, params }: JsonObject, inputSchema: unk
 function declaredHeaders(schema: unknown, value: unknown): [string, unknown][] {
   const name = valueAt(schema, "x-mcp-header");
   if (typeof name === "string" && /^[\w!#$%&'*+.^`|~-]+$/.test(name)) return [[`mcp-param-${name}`, value]];
-  if (!isObject(value)) return [];
+  if (!isRecord(value)) return [];
   return Object.entries(value).flatMap(([key, field]) => declaredHeaders(valueAt(schema, "properties", key), field));
 }
 

@@ -1,12 +1,10 @@
-export type JsonObject = Record<string, unknown>;
+import { isRecord } from "../../project/json.ts";
 
-export function isObject(json: unknown): json is JsonObject {
-  return typeof json === "object" && json !== null && !Array.isArray(json);
-}
+export type JsonObject = Record<string, unknown>;
 
 /** The value under a path of keys, or undefined where the path breaks off. */
 export function valueAt(json: unknown, ...path: readonly string[]): unknown {
-  return path.reduce((at, key) => (isObject(at) && Object.hasOwn(at, key) ? at[key] : undefined), json);
+  return path.reduce((at, key) => (isRecord(at) && Object.hasOwn(at, key) ? at[key] : undefined), json);
 }
 
 export function arrayOf(json: unknown): unknown[] {

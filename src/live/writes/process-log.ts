@@ -2,9 +2,10 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isRecord } from "../../project/json.ts";
 import { packageFile } from "../../package-file.ts";
 import type { StackFrame } from "../observation.ts";
-import { isObject, parseJson } from "../wire/json.ts";
+import { parseJson } from "../wire/json.ts";
 import { onExit } from "../wire/on-exit.ts";
 
 /** A line that `preload.cjs` wrote. */
@@ -39,7 +40,7 @@ export class ProcessLog {
   }
 
   entries(): Entry[] {
-    return readFileSync(this.#file, "utf8").split("\n").map(parseJson).filter(isObject) as unknown as Entry[];
+    return readFileSync(this.#file, "utf8").split("\n").map(parseJson).filter(isRecord) as unknown as Entry[];
   }
 
   /** The HTTP origins of the ports that have been opened. */
