@@ -26,7 +26,7 @@ export async function probe(settings: Settings, options: ProbeOptions): Promise<
   const runner = runnerFor(settings);
   const checks: ServerCheck[] = [];
   for (const target of settings.targets) checks.push(await runner.check(target));
-  if (settings.record) await writeRecording(settings.record, checks, runner.mask);
+  if (settings.record) writeRecording(settings.record, checks, runner.mask);
   return reportOf(checks, runner, options);
 }
 

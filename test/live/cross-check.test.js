@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, utimesSync } from "node:fs";
+import { readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { buildSync } from "esbuild";
@@ -108,6 +108,14 @@ server.registerTool(process.platform, { annotations }, async () => ({ content: [
     assert.match(stdout, /The build is stale: dist.server\.js is older than src.server\.ts/);
     assert.match(stdout, /0 confirmed faults gone, 1 not shown to be gone/);
     assert.equal(code, 1);
+  });
+
+  test("a stale build behind a launcher is named too", async (t) => {
+    const cwd = project(t, "");
+    buildSync({ entryPoints: [join(cwd, "src/server.ts")], outdir: join(cwd, "dist"), format: "esm" });
+    utimesSync(join(cwd, "dist/server.js"), 1, 1);
+    writeFileSync(join(cwd, "start.js"), 'import "./dist/server.js";');
+    assert.match((await cli(["--live", "--", "node", "start.js"], { cwd })).stdout, /stale: dist.server\.js is older/);
   });
 
   test("a server that chooses HTTP unless told otherwise is found there", async (t) => {

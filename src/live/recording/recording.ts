@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isRecord } from "../../project/json.ts";
 import { causeOf, UserError } from "../../model/user-error.ts";
@@ -51,14 +51,16 @@ export function recordSessions({ target, sessions }: ServerCheck, mask: Mask): R
 }
 
 /** A run with no session leaves an earlier recording as it is. */
-export async function writeRecording(file: string, checks: readonly ServerCheck[], mask: Mask): Promise<void> {
+export function writeRecording(file: string, checks: readonly ServerCheck[], mask: Mask): void {
   const sessions = checks.flatMap((check) => recordSessions(check, mask));
   if (sessions.length === 0) return;
-  const { default: writeAtomically } = await import("write-file-atomic");
+  const draft = `${file}.${process.pid}.tmp`;
   try {
     mkdirSync(dirname(file), { recursive: true });
-    await writeAtomically(file, `${JSON.stringify({ version: VERSION, sessions }, null, 2)}\n`);
+    writeFileSync(draft, `${JSON.stringify({ version: VERSION, sessions }, null, 2)}\n`);
+    renameSync(draft, file);
   } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
     throw new UserError(`cannot write to ${file}: ${causeOf(error)}`);
   }
 }

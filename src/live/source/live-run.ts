@@ -85,7 +85,7 @@ export async function runLive(
       ...runner.mask.json(toolDifferences(running, check)),
     });
   }
-  if (settings.record) await writeRecording(settings.record, checks, runner.mask);
+  if (settings.record) writeRecording(settings.record, checks, runner.mask);
 
   const amend = (findings: readonly Finding[]): Finding[] =>
     findings.map((finding) => withVerdict(finding, verdicts.get(keyOf(finding)) ?? NOT_STARTED));
