@@ -39,7 +39,7 @@ for (const [title, name, content, reason, disturb] of [
   ["is minified", "a.js", `bad;${"f(a);g(b);".repeat(200)}`, /minified/],
   ["is a bundle", "a.js", "// node_modules/left-pad/index.js\nbad", /bundle/],
 ]) {
-  test(`a file that ${title} is named and left alone, and the rest goes on`, async () => {
+  test(`a file that ${String(title)} is named and left alone, and the rest goes on`, async () => {
     const { paths, request } = setUp({ [name]: content, "b.js": "bad" });
     const made = request();
     disturb?.(paths[0]);
