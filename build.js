@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 
 process.chdir(import.meta.dirname);
 
@@ -32,11 +32,15 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 
+// The grammar's package also holds a native build, which users are spared.
+const grammar = "node_modules/tree-sitter-python";
+copyFileSync(`${grammar}/tree-sitter-python.wasm`, "dist/tree-sitter-python.wasm");
+
 // The licences of the bundled packages ask to be passed on with their code.
 const packageDirs = Object.keys(metafile.inputs).flatMap(
   (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
 );
-const notices = [...new Set(packageDirs)].flatMap((dir) =>
+const notices = [...new Set([...packageDirs, grammar])].flatMap((dir) =>
   readdirSync(dir)
     .filter((name) => /^(?:licen[cs]e|notice)/i.test(name))
     .map((name) => `${dir.split("node_modules/").at(-1)}\n\n${readFileSync(`${dir}/${name}`, "utf8")}`),

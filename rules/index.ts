@@ -17,6 +17,7 @@ import { mergeFindings } from "./shared/merge.ts";
 import { Sites } from "./shared/sites.ts";
 import { sseContentType } from "./sse-content-type.ts";
 import { staleIgnore } from "./stale-ignore.ts";
+import { stdoutRebound } from "./stdout-rebound.ts";
 import { stdoutWrite } from "./stdout-write.ts";
 import { unhandledTool } from "./unhandled-tool.ts";
 import { unportableTool } from "./unportable-tool.ts";
@@ -39,6 +40,7 @@ export const rules: readonly Rule[] = [
   unportableTool,
   sseContentType,
   missingCors,
+  stdoutRebound,
   staleIgnore,
   ...liveOnlyRules,
 ];

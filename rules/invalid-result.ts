@@ -25,20 +25,32 @@ export const invalidResult: Rule = {
       const isContentless = found.kind === "not-a-result" && call.outcome.shape.kind === "object";
       const isHarmless = isContentless && sdkOf(server, call.tool).fillsContent && losesNothing(call.outcome.shape);
       const causes = found.shapes.flatMap(({ origin }) => noteAt(origin, "The value arises here"));
-      const { at = placeOf(call), fix } = found.value
-        ? answerField(found, found.value, sites)
-        : answerResult(call, sites);
+      const { at = placeOf(call), fix }: Answer =
+        found.kind === "not-as-annotated"
+          ? {}
+          : found.value
+            ? answerField(found, found.value, sites)
+            : answerResult(call, sites);
       yield {
         ...aboutCall(call, found.certain && !isHarmless, causes),
         at,
         message: found.message,
         effect: effectOf(call, isContentless ? "contentless" : found.kind),
-        help: found.kind === "structured-not-object" ? "Put the value in a field of an object, or leave it out." : HELP,
+        help: helpFor(call, found),
         fix,
       };
     }
   },
 };
+
+function helpFor({ server, handler }: Call, { kind }: Problem): string {
+  if (kind === "structured-not-object") return "Put the value in a field of an object, or leave it out.";
+  if (kind === "not-as-annotated")
+    return "Return what the annotation says, or widen it. Raise an exception to report a failure.";
+  if (server.language !== "python") return HELP;
+  const blocks = '[TextContent(type="text", text=text)]';
+  return `Return \`${handler.contract.blocks ? blocks : `CallToolResult(content=${blocks})`}\`, with any data as JSON in \`text\`.`;
+}
 
 function losesNothing({ fields }: Shape): boolean {
   return [...(fields?.keys() ?? [])].every((name) => RESULT_FIELDS.includes(name));
@@ -92,7 +104,13 @@ function isValid({ outcome, problems }: Call): boolean {
 function wrapAt(exit: Exit, sites: Sites): Fix | undefined {
   const passing = sites.through(exit);
   const shapes = passing.map(({ outcome }) => outcome.shape);
-  const wrap = exit.expression && wrapTo("result", { at: exit.expression, shapes, await: exit.promised });
+  const wrap =
+    exit.expression &&
+    wrapTo(passing.every(({ handler }) => handler.contract.blocks) ? "blocks" : "result", {
+      at: exit.expression,
+      shapes,
+      await: exit.promised,
+    });
   if (!wrap || shapes.some(({ fields }) => fields?.has("toolResult"))) return undefined;
   const isError = shapes.every(reportsFailure) || undefined;
   // What a framework accepts besides results would be wrapped too, which only a string comes through unchanged.

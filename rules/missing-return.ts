@@ -1,5 +1,6 @@
 import type { FallbackResult, Fix } from "../src/model/repair.ts";
 import type { Exit } from "../src/model/server.ts";
+import { describeShapes } from "../src/model/problem.ts";
 import { hasContentArray } from "../src/model/validity.ts";
 import type { Rule } from "./rule.ts";
 import { aboutCall, firstPrivateExit, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
@@ -17,19 +18,26 @@ export const missingReturn: Rule = {
       const repairExit = exitToRepair(call, sites);
       const causes = [
         ...conditions.slice(-1).map(({ at, text }) => ({ at, message: `The path is taken when ${text}` })),
-        ...noteAt(exits[0]?.kind === "value" ? shape.origin : undefined, `The ${shape.kind} arises here`),
+        ...noteAt(exits[0]?.kind === "value" ? shape.origin : undefined, `The ${describeShapes([shape])} arises here`),
       ];
       yield {
         ...aboutCall(call, certain, causes),
         at: exits[0]?.kind === "value" && repairExit ? repairExit.at : placeOf(call),
         message: describe(call),
         effect: effectOf(call, "nothing"),
-        help: "Return a result on every path: one with `isError: true` where the tool could not do its job.",
+        help: helpFor(call),
         fix: repairExit && fixAt(repairExit, sites),
       };
     }
   },
 };
+
+function helpFor({ handler: { contract } }: Call): string {
+  if (contract.annotation)
+    return `The tool is annotated ${contract.annotation.text}: return that on every path, raise an exception, or allow None.`;
+  const failure = contract.blocks ? "raise an exception" : "one with `isError: true`";
+  return `Return a result on every path: ${failure} where the tool could not do its job.`;
+}
 
 function describe({ tool, outcome: { shape, exits, conditions } }: Call): string {
   const [first] = exits;
@@ -40,8 +48,8 @@ function describe({ tool, outcome: { shape, exits, conditions } }: Call): string
   const when = tests.length > 0 ? ` when ${tests.join(" and ")}` : "";
   if (first?.kind === "value") {
     return shape.cause
-      ? `${subject} can return ${shape.kind}, because ${shape.cause}`
-      : `${subject} returns ${shape.kind}${when}`;
+      ? `${subject} can return ${describeShapes([shape])}, because ${shape.cause}`
+      : `${subject} returns ${describeShapes([shape])}${when}`;
   }
   if (first && !first.functionReturnsValues && !first.caughtAt) return `${subject} never returns a result`;
   return `${subject} ${first?.kind === "bare-return" ? "returns nothing" : "ends without a result"}${when}`;
@@ -80,16 +88,18 @@ function fixAt(exit: Exit, sites: Sites): Fix | undefined {
 /** One result must be true of every call that ends here, so it claims success only if all of them have earned it. */
 function fallbackFor(calls: readonly Call[]): FallbackResult {
   const plain = calls.some(({ handler }) => handler.contract.resultsAreData) || undefined;
-  if (calls.every(({ tool }) => !tool)) return { text: "Unknown tool.", isError: true, plain };
+  const blocks = calls.every(({ handler }) => handler.contract.blocks) || undefined;
+  if (calls.every(({ tool }) => !tool)) return { text: "Unknown tool.", isError: true, plain, blocks };
   const [name, ...others] = new Set(calls.map(({ tool }) => tool?.name));
   const subject = name !== undefined && others.length === 0 ? name : "The tool";
-  if (calls.every(isPlainSuccess)) return { text: `${subject} finished.`, isError: false, plain };
+  if (calls.every(isPlainSuccess)) return { text: `${subject} finished.`, isError: false, plain, blocks };
   const failed = calls.every(({ outcome }) => outcome.exits.some(({ caughtAt }) => caughtAt));
-  return { text: `${subject} ${failed ? "failed" : "produced no result"}.`, isError: true, plain };
+  return { text: `${subject} ${failed ? "failed" : "produced no result"}.`, isError: true, plain, blocks };
 }
 
 /** A tool with an output schema cannot succeed without a value for it. */
-function isPlainSuccess({ tool, outcome: { exits } }: Call): boolean {
+function isPlainSuccess({ tool, handler, outcome: { exits } }: Call): boolean {
   const neverReturns = exits[0] !== undefined && !exits[0].functionReturnsValues;
-  return tool !== undefined && !tool.output && neverReturns && !exits.some(({ caughtAt }) => caughtAt);
+  const takesText = !tool?.output || handler.contract.annotation?.kinds.join() === "string";
+  return tool !== undefined && takesText && neverReturns && !exits.some(({ caughtAt }) => caughtAt);
 }

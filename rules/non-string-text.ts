@@ -1,10 +1,11 @@
-import type { Problem } from "../src/model/problem.ts";
+import { isNothing, type Problem } from "../src/model/problem.ts";
 import type { Fix } from "../src/model/repair.ts";
 import type { Server } from "../src/model/server.ts";
 import type { Note } from "../src/model/span.ts";
-import type { Value } from "../src/model/value.ts";
+import type { Shape, Value } from "../src/model/value.ts";
 import type { Fault, Rule } from "./rule.ts";
-import { aboutCall, callsOf, noteAt, placeOf, problemsFor, textsOf } from "./shared/calls.ts";
+import { aboutCall, callsOf, noteAt, placeOf, problemsFor, textsOf, contains, type Call } from "./shared/calls.ts";
+import { layerOf } from "./shared/layers.ts";
 import { editSiteOf, safeFix, toText, unsafeFix } from "./shared/edit-site.ts";
 import { effectOf } from "./shared/sdks.ts";
 import type { Sites } from "./shared/sites.ts";
@@ -21,7 +22,7 @@ export const nonStringText: Rule = {
         message: describe(found),
         effect: effectOf(call, "non-string-text"),
         help: helpFor(found),
-        fix: found.value && fixFor(found.value, sites),
+        fix: found.value ? fixFor(found.value, sites) : found.block ? undefined : fixReturned(call, sites),
       };
     }
     yield* stringifiedPromises(server);
@@ -59,6 +60,20 @@ function fixFor(value: Value, sites: Sites): Fix | undefined {
     return safeFix("Await the value", { kind: "await", at: value.at });
   }
   return safeFix("Turn the value into a string", toText(site));
+}
+
+/** The annotated function converts what it returns, as a helper further in may have callers that want the data. */
+function fixReturned({ handler, outcome: { exits } }: Call, sites: Sites): Fix | undefined {
+  const exit = exits.findLast(({ at }) => contains(handler.at, at)) ?? exits.at(-1);
+  if (!exit?.expression || exit.promised) return undefined;
+  const passing = sites.through(exit);
+  const shapes = passing.map(({ outcome }) => outcome.shape);
+  // A content block is no data, and None is for the annotation or `missing-return` to judge.
+  const isData = (shape: Shape): boolean => layerOf(shape) === "data" || !(shape.fields ?? shape.items?.length);
+  const wantsText = passing.every((call) => call.handler.contract.annotation?.kinds.join() === "string");
+  if (!wantsText || !shapes.every(isData)) return undefined;
+  const repair = { ...toText({ at: exit.expression, shapes }), keepNothing: shapes.some(isNothing) || undefined };
+  return safeFix("Turn the value into a string", repair);
 }
 
 /** The reply is valid, so the repair is unsafe, but `{}` is never what was meant. */

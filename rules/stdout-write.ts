@@ -21,6 +21,10 @@ const LOGGER_HELP: Readonly<Record<string, string>> = {
   tslog: 'Set `type: "hidden"`, and attach a transport that writes to stderr.',
   fastify: "Set `logger: { stream: process.stderr }`.",
   util: "Use `console.error`.",
+  logging: "Give the handler `sys.stderr`, which is its default.",
+  rich: "Create the console with `stderr=True`.",
+  loguru: "Add `sys.stderr` as the sink.",
+  structlog: "Configure it with `logger_factory=structlog.PrintLoggerFactory(sys.stderr)`.",
 };
 
 export const stdoutWrite: Rule = {
@@ -36,7 +40,7 @@ export const stdoutWrite: Rule = {
         at,
         tools: tool ? [tool] : [],
         message: describe(write),
-        effect: sink.kind === "console" || sink.kind === "logger" ? STRAY_LINE : LOST_REPLY,
+        effect: ["console", "print", "logger"].includes(sink.kind) ? STRAY_LINE : LOST_REPLY,
         help: helpFor(sink),
         related: [...chain, ...noteAt(transport?.at, "The same run serves MCP on stdio here")],
         fix: safeFix("Send the output to stderr", { kind: "to-stderr", at, sink }),
@@ -55,6 +59,8 @@ function subjectOf(sink: Sink): string {
   switch (sink.kind) {
     case "console":
       return `\`console.${sink.method}\``;
+    case "print":
+      return `\`${sink.api}\``;
     case "child":
       return `The child process of \`${sink.api}\``;
     case "logger":
@@ -70,6 +76,8 @@ function helpFor(sink: Sink): string {
       return PLAIN_METHODS.includes(sink.method)
         ? "Use `console.error`."
         : "Call it on a `new console.Console(process.stderr)`.";
+    case "print":
+      return `Pass \`${sink.keyword}=sys.stderr\`.`;
     case "child":
       return "Give the child stderr as its stdout, or pipe its output and read it.";
     case "logger":

@@ -94,7 +94,8 @@ export function contains(outer: Span | undefined, inner: Span | undefined): bool
 
 /** The `text` of each block of a result. */
 export function textsOf(result: Shape): Value[] {
-  return (result.fields?.get("content")?.shapes ?? [])
+  const [first] = result.className === "tuple" ? (result.items ?? []) : [];
+  return (result.kind === "array" ? [result, ...(first?.shapes ?? [])] : (result.fields?.get("content")?.shapes ?? []))
     .flatMap((array) => array.items ?? [])
     .flatMap((element) => element.shapes)
     .flatMap((block) => block.fields?.get("text") ?? []);

@@ -38,7 +38,13 @@ export function toText(site: EditSite): ToText {
   const className = (["Error", "Date", "Buffer"] as const).find(
     (name) => others.length > 0 && others.every((shape) => shape.className?.endsWith(name)),
   );
-  return { kind: "to-text", at: site.at, kinds: kindsOf(site.shapes), await: site.await, className };
+  const instances = others.some(holdsInstance) || undefined;
+  return { kind: "to-text", at: site.at, kinds: kindsOf(site.shapes), await: site.await, className, instances };
+}
+
+function holdsInstance({ kind, className, fields, items }: Shape): boolean {
+  if (kind === "object" && className !== undefined && className !== "dict") return true;
+  return [...(fields?.values() ?? []), ...(items ?? [])].some(({ shapes }) => shapes.some(holdsInstance));
 }
 
 export function safeFix(description: string, ...repairs: Repair[]): Fix {

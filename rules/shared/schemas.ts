@@ -17,6 +17,7 @@ const FIX_DESCRIPTIONS = {
   convert: "Convert it to JSON Schema",
   "convert-shape": "Convert it to JSON Schema",
   "native-converter": "Convert it with `z.toJSONSchema`",
+  unstructured: "Publish no output schema",
   subclass: "Annotate the tool with a subclass of the model",
 };
 

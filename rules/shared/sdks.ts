@@ -2,6 +2,7 @@ import type { ProblemKind } from "../../src/model/problem.ts";
 import type { Language, Server, Tool } from "../../src/model/server.ts";
 import { atLeast } from "../../src/model/version.ts";
 import { judgeFastMcp, judgeVersion1, judgeVersion2, type SchemaJudge } from "./high-level-schemas.ts";
+import { judgePythonFastMcp, judgePythonSdk } from "./python-schemas.ts";
 
 /** What the client sees of each fault. `contentless` is an object with no `content`; `other` covers the rest. */
 type Effects = Partial<Record<ProblemKind | "contentless", string>> & { readonly other: string };
@@ -48,6 +49,13 @@ const CHECKED: Effects = {
 };
 const CHECKED_HIGH: Effects = { ...CHECKED, "missing-structured": 'The call fails with "Output validation error".' };
 
+const PYTHON_LOW: Effects = {
+  nothing: 'The call fails with "Unexpected return type from tool: NoneType".',
+  "missing-structured": 'The call fails with "outputSchema defined but no structured output returned".',
+  other: "The call fails with a validation error.",
+};
+const PYTHON_INVALID = 'The client gets error -32603, "Handler returned an invalid result".';
+
 /** By language and package. Every row that fits applies, and later rows override earlier ones. */
 const SDKS: Readonly<Record<Language, Readonly<Record<string, readonly Row[]>>>> = {
   typescript: {
@@ -86,7 +94,28 @@ const SDKS: Readonly<Record<Language, Readonly<Record<string, readonly Row[]>>>>
     xmcp: [{ effects: { other: "The call fails with an error from the framework." }, handlesCors: true }],
     tmcp: [{ withoutCapability: "The server installs no tool methods, so clients find no tools." }],
   },
-  python: {},
+  python: {
+    mcp: [
+      { effects: PYTHON_LOW },
+      {
+        from: "2",
+        level: "low",
+        effects: {
+          ...PYTHON_LOW,
+          nothing: PYTHON_INVALID,
+          "not-a-result": PYTHON_INVALID,
+          contentless: PYTHON_INVALID,
+          "missing-structured": CLIENT_CHECKS,
+        },
+      },
+      {
+        level: "high",
+        effects: { other: 'The call fails with "Error executing tool" and a validation error.' },
+        judgeSchema: judgePythonSdk,
+      },
+    ],
+    fastmcp: [{ effects: { other: "The call fails with a validation error." }, judgeSchema: judgePythonFastMcp }],
+  },
 };
 
 /** Dispatchers, which have no tool, are low level. */

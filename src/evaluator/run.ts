@@ -45,6 +45,8 @@ export interface Host {
   // Where the language differs from JavaScript, whose ways are the evaluator's own.
   /** Puts a call's arguments into the scope of the function. */
   readonly bindArguments?: (run: Run, callee: Closure, call: Invocation, scope: Scope) => void;
+  /** Its SDKs take plain data as a result, so a function that only computes data may still make one. */
+  readonly plainResults?: boolean;
   /** Sets up a new instance of a class. */
   readonly initialise?: (run: Run, type: ClassAtom, self: ObjectAtom, call: Invocation) => void;
   /** The paths on which a value counts as true; undefined where the language agrees. */

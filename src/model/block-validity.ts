@@ -10,6 +10,15 @@ export const BLOCK_FIELDS: ReadonlyMap<unknown, readonly string[]> = new Map([
   ["resource_link", ["uri", "name"]],
 ]);
 
+/** The Python SDKs' classes for blocks, with the type of each. They check their fields as they are built. */
+export const SDK_BLOCKS: ReadonlyMap<string, string> = new Map([
+  ["TextContent", "text"],
+  ["ImageContent", "image"],
+  ["AudioContent", "audio"],
+  ["EmbeddedResource", "resource"],
+  ["ResourceLink", "resource_link"],
+]);
+
 /** Whether an object is meant as a content block: it has a block's type and one of that type's fields. */
 export function isBlock(shape: Shape): boolean {
   return BLOCK_FIELDS.get(literalOf(shape, "type"))?.some((name) => shape.fields?.has(name)) ?? false;

@@ -5,6 +5,8 @@ const RULES = {
   nothing: "missing-return",
   /** The result is a string, an array, a bare block or an object with no `content`. */
   "not-a-result": "invalid-result",
+  /** Python: the value is of another kind than the return annotation, which the SDK checks. */
+  "not-as-annotated": "invalid-result",
   "content-not-array": "invalid-result",
   "structured-not-object": "invalid-result",
   "not-a-block": "invalid-content",
@@ -76,7 +78,7 @@ export function literalOf(object: Shape, name: string): Shape["literal"] {
 /** "an object or undefined", for messages. */
 export function describeShapes(shapes: readonly Shape[]): string {
   const names = shapes.map(({ kind, className }) => {
-    if (kind === "undefined" || kind === "null") return kind;
+    if (kind === "undefined" || kind === "null") return className ?? kind;
     const noun = className ?? (kind === "unknown" ? "untyped value" : kind);
     return `${/^[aeiou]/i.test(noun) ? "an" : "a"} ${noun}`;
   });

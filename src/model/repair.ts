@@ -101,6 +101,10 @@ export interface ToText {
   readonly await?: boolean;
   /** Its objects are all of a class that JSON serves badly: an Error gives its message, a Date ISO text, a Buffer UTF-8. */
   readonly className?: "Error" | "Date" | "Buffer";
+  /** Python: it can hold instances of classes, such as Pydantic models, which `json.dumps` cannot write. */
+  readonly instances?: boolean;
+  /** Python: None stays None. */
+  readonly keepNothing?: boolean;
 }
 
 /** Add the layers that the expression at `at` lacks. They are, from the inside: data, block, blocks, result. */
@@ -132,9 +136,18 @@ export interface ObjectRoot {
    * - `convert-shape`: the same for a plain object of zod fields, which first goes into `z.object`.
    * - `native-converter`: `at` is a `zodToJsonSchema` call on a zod 4 schema; call `z.toJSONSchema` instead.
    * - `subclass`: Python; annotate with an empty subclass of the model that sets `from_attributes`.
+   * - `unstructured`: Python; `at` is the registration, which gets `structured_output=False`.
    */
   readonly by:
-    "unwrap-lazy" | "drop-id" | "shape" | "label" | "convert" | "convert-shape" | "native-converter" | "subclass";
+    | "unwrap-lazy"
+    | "drop-id"
+    | "shape"
+    | "label"
+    | "convert"
+    | "convert-shape"
+    | "native-converter"
+    | "subclass"
+    | "unstructured";
   readonly zodMajor?: 3 | 4;
   /** Converters differ by side: a field with a default is optional only in input. */
   readonly side: "input" | "output";
@@ -145,6 +158,8 @@ export interface FallbackResult {
   readonly isError: boolean;
   /** The framework would serialise a result object as data, so return the bare text, or throw it as an error. */
   readonly plain?: boolean;
+  /** The SDK takes a list of blocks in place of a result, and makes an error result of an exception. */
+  readonly blocks?: boolean;
 }
 
 /** Replaces a span with text; an empty span inserts. */

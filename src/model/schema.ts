@@ -14,6 +14,8 @@ export interface Schema {
   readonly labelledObject?: boolean;
   /** The API takes only a plain object of zod fields in this place, as `.tool()` does. */
   readonly shapeOnly?: boolean;
+  /** Python: the decorator or call that registers the tool, whose arguments can switch the schema off. */
+  readonly registeredAt?: Span;
   readonly root: SchemaNode;
 }
 

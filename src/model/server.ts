@@ -1,6 +1,6 @@
 import type { Schema } from "./schema.ts";
 import type { Note, Span } from "./span.ts";
-import type { Shape, Value } from "./value.ts";
+import type { Shape, ShapeKind, Value } from "./value.ts";
 
 export type Language = "typescript" | "python";
 
@@ -37,6 +37,9 @@ export interface Server {
   readonly writes: readonly Write[];
   /** Set when tool handlers are installed and the `tools` capability is provably not declared. */
   readonly undeclaredTools?: { readonly construction: Span; readonly handler: Span };
+  /** Python: set when `sys.stdout` is another stream at the moment that the stdio transport takes hold of it. */
+  readonly reboundStdout?: { readonly at: Span; readonly transport: Span };
+  readonly start?: PythonStart;
   /** Reads of a key that `tools/call` parameters never have. */
   readonly strayParams: readonly StrayParam[];
   /** Hand-written HTTP endpoints in the run that serves it. */
@@ -72,6 +75,17 @@ export interface Declaration {
   /** As the manifest writes it. */
   readonly range: string;
   readonly allows: (version: string) => boolean;
+}
+
+/** How a Python server's entry point is started. */
+export interface PythonStart {
+  /** The folder that must be on `sys.path`, and the entry's dotted name from there. */
+  readonly root: string;
+  readonly module: string;
+  /** The function that a console script calls. Without it the module runs as `__main__`. */
+  readonly script?: string;
+  /** No code serves it: `mcp run` or `fastmcp run` must. */
+  readonly unserved?: boolean;
 }
 
 export interface Transport {
@@ -128,6 +142,12 @@ export interface Contract {
   readonly data?: boolean;
   /** A result object is serialised like any other data, not unwrapped. */
   readonly resultsAreData?: boolean;
+  /** Python: a dict, alone or in a pair after the blocks, becomes `structuredContent`. */
+  readonly dicts?: boolean;
+  /** Python: the SDK is too old to take a result object. */
+  readonly noResults?: boolean;
+  /** Python: the SDK checks the value against this annotation, which lets these kinds through. `text` is quoted. */
+  readonly annotation?: { readonly at: Span; readonly text: string; readonly kinds: readonly ShapeKind[] };
 }
 
 export interface Outcome {
@@ -193,6 +213,8 @@ export type Sink =
   | { readonly kind: "console"; readonly method: string; readonly reference: Span }
   /** `reference` is the expression `process.stdout`, or the imported or destructured name, that supplied the stream. */
   | { readonly kind: "stream"; readonly reference: Span }
+  /** A Python function that prints, and takes another stream as `keyword`. `reference` is where stdout was named. */
+  | { readonly kind: "print"; readonly api: string; readonly keyword: string; readonly reference?: Span }
   /** `reference` is the expression that gives the 1. */
   | { readonly kind: "descriptor"; readonly reference: Span }
   /** `reference` is the value of the `stdio` option, absent where inheriting is the default. */

@@ -1,7 +1,7 @@
-import { blockProblems, elementProblems, isBlock } from "./block-validity.ts";
+import { blockProblems, elementProblems, isBlock, SDK_BLOCKS } from "./block-validity.ts";
 import { describeShapes, isNothing, lacks, problem, shapesOtherThan, within, type Problem } from "./problem.ts";
 import type { Contract } from "./server.ts";
-import type { Shape } from "./value.ts";
+import type { Shape, Value } from "./value.ts";
 
 export interface Expectation {
   /** What the framework accepts besides a result object. The wire accepts nothing else. */
@@ -21,15 +21,23 @@ export function resultProblems(result: Shape, expectation: Expectation = {}): Pr
   if (result.kind === "unknown" || result.kind === "promise") return [];
   if (isNothing(result)) {
     const legal = contract.nothing || (result.kind === "null" && contract.data);
-    return legal ? [] : [problem("nothing", `The result is ${result.kind}`, [result])];
+    return legal ? [] : [problem("nothing", `The result is ${describeShapes([result])}`, [result])];
   }
-  if (contract.resultsAreData || (contract.data && !hasContentArray(result))) return [];
+  if (contract.resultsAreData) return within(result, dataProblems(result, expectation));
+  if (contract.data && !hasContentArray(result)) return [];
+  if (contract.dicts && result.className === "dict") return [];
+  if (contract.noResults && result.kind === "object") {
+    return [
+      problem("not-a-result", `The result is ${describeShapes([result])}, which this version of the SDK cannot take`, [
+        result,
+      ]),
+    ];
+  }
   if (result.kind === "object") return within(result, objectProblems(result, expectation));
-  if (result.kind === "array" && contract.blocks) return within(result, (result.items ?? []).flatMap(elementProblems));
+  if (result.kind === "array" && contract.blocks) return within(result, blocksProblems(result, expectation));
   if ((result.kind === "string" && contract.string) || (result.kind === "number" && contract.number)) return [];
-  return [
-    problem("not-a-result", `The result is ${describeShapes([result])}, not an object with \`content\``, [result]),
-  ];
+  const wanted = contract.blocks ? "a list of content blocks" : "an object with `content`";
+  return [problem("not-a-result", `The result is ${describeShapes([result])}, not ${wanted}`, [result])];
 }
 
 export function hasContentArray(result: Shape): boolean {
@@ -41,6 +49,39 @@ export function mayBeError(result: Shape): boolean {
   const flag = result.fields?.get("isError");
   if (!flag) return !lacks(result, "isError");
   return flag.shapes.some((shape) => !isNothing(shape) && shape.literal !== false);
+}
+
+/** Any data is legal, except what the handler's own annotation forbids, and what the SDK's classes refuse. */
+function dataProblems(result: Shape, expectation: Expectation): Problem[] {
+  if (result.className === "CallToolResult") return objectProblems(result, expectation);
+  const annotation = expectation.contract?.annotation;
+  if (annotation && !annotation.kinds.includes(result.kind)) {
+    const wantsText = annotation.kinds.length === 1 && annotation.kinds[0] === "string";
+    const message = `The tool is annotated ${annotation.text}, but returns ${describeShapes([result])}`;
+    return [problem(wantsText ? "non-string-text" : "not-as-annotated", message, [result])];
+  }
+  return [result, ...(result.items ?? []).flatMap(({ shapes }) => shapes)]
+    .filter(({ className }) => SDK_BLOCKS.has(className ?? ""))
+    .flatMap(blockProblems);
+}
+
+function blocksProblems(result: Shape, { contract, outputSchema }: Expectation): Problem[] {
+  const items = result.items ?? [];
+  if (contract?.dicts && result.className === "tuple" && items.length === 2) return listProblems(items[0]!);
+  // A list of unknown origin may be such a pair.
+  const lacksData = outputSchema && contract?.dicts && result.items;
+  return [...items.flatMap(elementProblems), ...(lacksData ? [missingStructured(result)] : [])];
+}
+
+function listProblems({ shapes }: Value): Problem[] {
+  return shapes.flatMap((array) =>
+    array.kind === "array" ? within(array, (array.items ?? []).flatMap(elementProblems)) : [],
+  );
+}
+
+function missingStructured(result: Shape): Problem {
+  const message = "The tool has an output schema, but a successful result has no `structuredContent`";
+  return problem("missing-structured", message, [result], { field: "structuredContent" });
 }
 
 function objectProblems(result: Shape, expectation: Expectation): Problem[] {
@@ -79,17 +120,14 @@ function contentProblems(result: Shape): Problem[] {
   const message = `\`content\` is ${describeShapes(strays)}, not an array of content blocks`;
   return [
     ...(strays.length > 0 ? [problem("content-not-array", message, strays, { value, field: "content" })] : []),
-    ...value.shapes
-      .filter(({ kind }) => kind === "array")
-      .flatMap((array) => within(array, (array.items ?? []).flatMap(elementProblems))),
+    ...listProblems(value),
   ];
 }
 
 function structuredProblems(result: Shape, { outputSchema, anyStructured }: Expectation): Problem[] {
   const field = "structuredContent";
   if (lacks(result, field)) {
-    const message = "The tool has an output schema, but a successful result has no `structuredContent`";
-    return outputSchema && !mayBeError(result) ? [problem("missing-structured", message, [result], { field })] : [];
+    return outputSchema && !mayBeError(result) ? [missingStructured(result)] : [];
   }
   const value = result.fields?.get(field);
   const strays = value && !anyStructured ? shapesOtherThan(value, "object", "undefined") : [];

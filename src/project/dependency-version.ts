@@ -74,10 +74,14 @@ function firstOf(dirs: readonly string[], find: (dir: string) => unknown): strin
 }
 
 function newestInRange(name: string, specifier: string): string | undefined {
-  const semver = loadSemver();
   const [, realName = name, written = specifier] = /^npm:(@?[^@]+)@(.*)$/.exec(specifier) ?? [];
-  const range = semver.validRange(written === "latest" ? "*" : written);
+  return newestAllowed(newestReleases.get(realName) ?? [], written === "latest" ? "*" : written);
+}
+
+/** The newest of the known releases that a range allows, or else the oldest version that it does. */
+export function newestAllowed(releases: readonly string[], written: string): string | undefined {
+  const semver = loadSemver();
+  const range = semver.validRange(written);
   if (range === null) return undefined;
-  const known = semver.maxSatisfying(newestReleases.get(realName) ?? [], range);
-  return known ?? (range === "*" ? undefined : semver.minVersion(range)?.version);
+  return semver.maxSatisfying(releases, range) ?? (range === "*" ? undefined : semver.minVersion(range)?.version);
 }

@@ -4,8 +4,9 @@ import type { Project } from "../project/project.ts";
 
 type FrontEnd = (project: Project) => Promise<Analysis>;
 
-const frontEnds: Partial<Record<Language, FrontEnd>> = {
+const frontEnds: Record<Language, FrontEnd> = {
   typescript: async (project) => (await import("../typescript/analyse.ts")).analyseTypeScript(project),
+  python: async (project) => (await import("../python/analyse.ts")).analysePython(project),
 };
 
 /** Runs the front end of each language that the project has, on that language's files. No other is loaded. */

@@ -20,7 +20,7 @@ const CORS = /access-control-allow-origin|["'/]cors["']|(?<![\w-])cors\s*[(:]|CO
 export function serversOf(run: Run, project: Project, language: Language): Server[] {
   const { serving } = run;
   if (serving.stdio === NEVER) serving.stdio = serving.stdioMade;
-  run.dataFunctions = findDataFunctions(run, serving.stdio !== NEVER);
+  if (!run.host.plainResults) run.dataFunctions = findDataFunctions(run, serving.stdio !== NEVER);
   // A handler may build further servers; those are not the program's own.
   const records = mergeAssumed([...serving.servers.values()]);
   const parts = records.map((record) => {

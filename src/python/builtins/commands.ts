@@ -1,0 +1,145 @@
+import { argument, each, nothing } from "../../evaluator/behaviours.ts";
+import { callValue } from "../../evaluator/calls.ts";
+import { NEVER, not, or } from "../../evaluator/conditions.ts";
+import { isEqual } from "../../evaluator/facts.ts";
+import { opaqueCell } from "../../evaluator/members.ts";
+import { truthy } from "../../evaluator/operators.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { described, literal, newCell, opaque, Trait, UNDEFINED } from "../../evaluator/terms.ts";
+import type { Atom, Behaviour, Library, Opaque, Term } from "../../evaluator/terms.ts";
+import { anyOf, distribute, union, within } from "../../evaluator/unions.ts";
+import type { Span } from "../../model/span.ts";
+import { keywordsOf, newKeywords, textGiven, valueGiven } from "../semantics/arguments.ts";
+import { unwrapped } from "../semantics/functions.ts";
+import { printing } from "../stdout/streams.ts";
+import type { PythonFunction } from "../syntax/unit.ts";
+import { decorator } from "./decorators.ts";
+
+/** A command of click, typer or cyclopts. A run calls its callback, and then at most one of its subcommands. */
+interface Command {
+  callback?: Term;
+  /** It runs only when no subcommand does. */
+  fallback?: Term;
+  readonly subcommands: Command[];
+  readonly name?: string;
+}
+
+const commands = new WeakMap<Atom, Command>();
+const exit: Behaviour = (run) => (run.exit(), opaque());
+
+function runCommand(run: Run, { callback, fallback, subcommands }: Command, site: Span): Term {
+  const chosen = Object.assign(opaque("string", undefined, Trait.setting), { key: "subcommand" });
+  const cases = subcommands.map((command, index) => {
+    const name = command.name ?? `#${index}`;
+    return { command, when: isEqual(run, chosen, `${index} ${name}`), value: literal(name) };
+  });
+  const none = not(cases.reduce((some, { when }) => or(some, when), NEVER));
+  const invoked = union([...cases, { when: none, value: UNDEFINED }]);
+  if (callback) callCallback(run, callback, site, invoked);
+  if (fallback) within(run, none, () => callCallback(run, fallback, site, invoked));
+  for (const { command, when } of cases) within(run, when, () => runCommand(run, command, site));
+  return opaque(undefined, site);
+}
+
+function callCallback(run: Run, callback: Term, site: Span, invoked: Term): void {
+  const options = Object.assign(newKeywords(run, site), { open: true });
+  const parameters = (unwrapped(run, callback)?.origin as PythonFunction | undefined)?.parameters ?? [];
+  const taker = parameters.find(({ name, annotation }) => name === "ctx" || annotation?.endsWith("Context"));
+  if (taker) {
+    const context = described({ ...each("exit abort fail", exit), ...each("invoke forward", invoke) }, site);
+    opaqueCell(run, context, "invoked_subcommand").value = invoked;
+    options.fields.set(taker.name, newCell(run, context));
+  }
+  callValue(run, callback, { site, args: [{ value: options }] });
+}
+
+const invoke: Behaviour = (run, call) =>
+  distribute(run, argument(call, 0), (target) =>
+    callValue(run, commands.get(target)?.callback ?? target, { site: call.site, args: call.args.slice(1), open: true }),
+  );
+
+/** click's decorators give the command; typer's give the function back. */
+function objectFor(command: Command, site: Span, style: "click" | "typer"): Opaque {
+  const add = decorator((run, callback, options) => {
+    const name = textGiven(run, options, "name", 0) ?? unwrapped(run, callback)?.origin.name?.replaceAll("_", "-");
+    const subcommand = { callback, name, subcommands: [] };
+    command.subcommands.push(subcommand);
+    return style === "click" ? objectFor(subcommand, options.site, style) : callback;
+  });
+  const adopt: Behaviour = (run, call) =>
+    distribute(
+      run,
+      argument(call, 0),
+      (other) => (commands.has(other) && command.subcommands.push(commands.get(other)!), other),
+    );
+  const object = described(
+    {
+      ...each("() main", ((run, call) => runCommand(run, command, call.site)) satisfies Behaviour),
+      ...each("command group", add),
+      ...each("add_command add_typer", adopt),
+      callback: decorator((_run, callback) => (command.callback = callback)),
+      default: decorator((_run, callback) => (command.fallback = callback)),
+    },
+    site,
+  );
+  commands.set(object, command);
+  return object;
+}
+
+function echo(api: string): Behaviour {
+  return printing(api, "file", (run, call) => truthy(run, valueGiven(call, "err")));
+}
+
+const newCommand = decorator((run, callback, options) =>
+  objectFor(
+    { callback, name: textGiven(run, options, "name", 0) ?? unwrapped(run, callback)?.origin.name, subcommands: [] },
+    options.site,
+    "click",
+  ),
+);
+const newApplication: Behaviour = (_run, call) => objectFor({ subcommands: [] }, call.site, "typer");
+
+export const CLICK: Library = {
+  ...each("command group", newCommand),
+  echo: echo("click.echo"),
+  secho: echo("click.secho"),
+};
+
+export const TYPER: Library = {
+  Typer: newApplication,
+  run: (run, call) => runCommand(run, { callback: argument(call, 0), subcommands: [] }, call.site),
+  echo: echo("typer.echo"),
+  secho: echo("typer.secho"),
+};
+
+export const CYCLOPTS: Library = { App: newApplication };
+
+/** `set_defaults(func=...)` on each subparser makes `args.func` any one of them. */
+const ArgumentParser: Behaviour = (run, { site }) => {
+  const handlers = new Map<string, Term[]>();
+  const namespace = Object.assign(opaque("object", site, Trait.setting), { className: "Namespace" });
+  namespace.parts = { member: (key, part) => (handlers.has(key) ? anyOf(handlers.get(key)!) : part) };
+  const parser: Opaque = described(
+    {
+      set_defaults(_run, call) {
+        for (const [key, { value }] of keywordsOf(call)?.fields ?? []) {
+          if (value.kind === "function") handlers.set(key, [...(handlers.get(key) ?? []), value]);
+        }
+        return nothing(run, call);
+      },
+      add_argument: nothing,
+      ...each("add_subparsers add_parser add_argument_group add_mutually_exclusive_group", () => parser),
+      parse_args: () => namespace,
+      parse_known_args(_run, call) {
+        const pair = opaque("array", call.site, Trait.setting);
+        opaqueCell(run, pair, "0").value = namespace;
+        return pair;
+      },
+      ...each("error exit", exit),
+    },
+    site,
+  );
+  return parser;
+};
+
+export const ARGPARSE: Library = { ArgumentParser };

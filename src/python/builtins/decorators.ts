@@ -1,0 +1,19 @@
+import type { Run } from "../../evaluator/run.ts";
+import { described, type Behaviour, type Invocation, type Term } from "../../evaluator/terms.ts";
+import { atomsOf } from "../../evaluator/unions.ts";
+import { positional } from "../semantics/arguments.ts";
+
+/** A decorator that works with and without arguments. `options` is the call that gave them, or else applied it. */
+export function decorator(apply: (run: Run, target: Term, options: Invocation) => Term): Behaviour {
+  return (run, options) => {
+    const first = positional(options)[0]?.value;
+    const isTarget = atomsOf(run, first).some(
+      (atom) => atom.kind === "function" || (atom.kind === "opaque" && atom.library),
+    );
+    if (first && isTarget) return apply(run, first, { ...options, args: options.args.slice(1) });
+    return described(
+      (inner, { args: [target] }) => (target ? apply(inner, target.value, options) : described({})),
+      options.site,
+    );
+  };
+}

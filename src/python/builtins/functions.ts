@@ -1,0 +1,165 @@
+import { argument, each, instance, nothing, returning, risky } from "../../evaluator/behaviours.ts";
+import { callWith } from "../../evaluator/calls.ts";
+import { append, eachItem, itemAt, itemsOf, lengthOf, pairOf, type Listing } from "../../evaluator/collections.ts";
+import { ALWAYS, NEVER, and, freshCondition, not, or } from "../../evaluator/conditions.ts";
+import { passes } from "../../evaluator/facts.ts";
+import { findCell, opaqueCell, writeMember } from "../../evaluator/members.ts";
+import { concatenate, truthy } from "../../evaluator/operators.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { storeEntry } from "../../evaluator/tables.ts";
+import { isNullish, newArray, opaque, Trait, traitsOf, typeOf } from "../../evaluator/terms.ts";
+import type { Behaviour, Invocation, Library, ObjectAtom, Term } from "../../evaluator/terms.ts";
+import { booleanOf, distribute, either, stringOf, union, where, within, type Guarded } from "../../evaluator/unions.ts";
+import { positional } from "../semantics/arguments.ts";
+import { attribute } from "../semantics/attributes.ts";
+import { forgetOrder, isDict, iterable, merge, newDict } from "../semantics/containers.ts";
+import { isInstance } from "../semantics/operators.ts";
+import { open, printing } from "../stdout/streams.ts";
+
+export function listing(run: Run, call: Invocation, index = 0): Listing {
+  const value = positional(call)[index]?.value;
+  return value ? itemsOf(run, iterable(run, value, call.site), call.site) : { items: [], open: false };
+}
+
+const list: Behaviour = (run, call) => {
+  const { items, open } = listing(run, call);
+  return newArray(run, call.site, [...items], open);
+};
+
+/** Adds what `dict(...)` and `update(...)` take: a mapping or pairs, and keywords. */
+export function fillDict(run: Run, table: ObjectAtom, call: Invocation): ObjectAtom {
+  for (const { value } of call.args) {
+    distribute(run, value, (from) => {
+      if (from.kind !== "array") return (merge(run, from, table), from);
+      table.open ||= from.open;
+      eachItem(run, from, (item) =>
+        distribute(run, item.value, (pair) => {
+          if (pair.kind !== "array") return Object.assign(table, { open: true });
+          const stored = itemAt(run, pair, 1, call.site);
+          return distribute(run, itemAt(run, pair, 0, call.site), (key) => (storeEntry(run, table, key, stored), key));
+        }),
+      );
+      return from;
+    });
+  }
+  return table;
+}
+
+export const openDict: Behaviour = (run, call) => Object.assign(newDict(run, call.site), { open: true });
+
+/** A loop over a range is taken to have at least one turn. */
+const range: Behaviour = (run, call) =>
+  newArray(run, call.site, [{ when: ALWAYS, value: opaque("number", call.site, Trait.counter) }], true);
+
+const enumerate: Behaviour = (run, call) => {
+  const { items, open } = listing(run, call);
+  const pairs = items.map((item) => ({
+    when: item.when,
+    value: pairOf(run, call.site, opaque("number", call.site, Trait.counter), item),
+  }));
+  return newArray(run, call.site, pairs, open);
+};
+
+const map: Behaviour = (run, call) => {
+  const source = listing(run, call, 1);
+  const results = newArray(run, call.site, [], source.open);
+  eachItem(run, source, ({ value }) =>
+    append(run, results, { value: callWith(run, argument(call, 0), call.site, value) }),
+  );
+  return results;
+};
+
+const next: Behaviour = (run, call) => {
+  const { items, open } = listing(run, call);
+  const fallback = call.args[1]?.value;
+  const cases: Guarded[] = [];
+  let found = NEVER;
+  for (const { when, value } of open ? [{ when: freshCondition(), value: opaque(undefined, call.site) }] : items) {
+    cases.push({ when: and(when, not(found)), value });
+    found = or(found, when);
+  }
+  if (!fallback) run.risks++;
+  return union([...cases, { when: not(found), value: fallback ?? opaque(undefined, call.site) }]);
+};
+
+function hasAttribute(run: Run, holder: Term, name: string | undefined): number {
+  return where(holder, (atom) => {
+    if (name === undefined) return freshCondition();
+    if (atom.kind === "opaque")
+      return atom.library && typeof atom.library === "object" && name in atom.library
+        ? ALWAYS
+        : passes(run, atom, `has ${name}`);
+    return findCell(atom, name) ? ALWAYS : isNullish(atom) ? NEVER : freshCondition();
+  });
+}
+
+const getattr: Behaviour = (run, call) =>
+  distribute(run, argument(call, 1), (key) => {
+    if (key.kind === "literal" || key.kind === "opaque") key.watch?.escaped();
+    const name = stringOf(run, key);
+    if (name === undefined) return opaque(undefined, call.site);
+    return distribute(run, argument(call, 0), (holder) => {
+      const fallback = call.args[2]?.value;
+      const value = attribute(run, holder, name, call.site);
+      if (!fallback || holder.kind === "opaque") return value;
+      // The source may not show where an attribute is set, so a None in its place is only a guess.
+      const otherwise = fallback.kind === "literal" ? { ...fallback, guess: true } : fallback;
+      return either(hasAttribute(run, holder, name), value, otherwise);
+    });
+  });
+
+const len: Behaviour = (run, call) =>
+  distribute(run, argument(call, 0), (atom) => {
+    if (atom.kind === "array") return lengthOf(run, atom, call.site);
+    return atom.kind === "opaque" && atom.type !== "object"
+      ? opaqueCell(run, atom, "length", call.site).value
+      : opaque("number", call.site);
+  });
+
+const str: Behaviour = (run, call) =>
+  distribute(run, argument(call, 0), (atom) => {
+    if (typeOf(atom) === "string") return atom;
+    return atom.kind === "literal" && typeof atom.value === "number"
+      ? concatenate(run, [atom], call.site)
+      : opaque("string", call.site, traitsOf(atom) & ~Trait.untyped);
+  });
+
+const exit: Behaviour = (run) => (run.exit(), opaque());
+
+export const BUILTINS: Readonly<Record<string, Library>> = {
+  print: printing("print"),
+  open,
+  ...each("exit quit", exit),
+  str,
+  len,
+  range,
+  enumerate,
+  map,
+  next,
+  getattr,
+  ...each("list tuple set frozenset iter", list),
+  ...each("sorted reversed", ((run, call) => Object.assign(list(run, call), { open: true })) satisfies Behaviour),
+  filter: (run, call) => forgetOrder(newArray(run, call.site, [...listing(run, call, 1).items])),
+  dict: { "()": (run, call) => fillDict(run, newDict(run, call.site), call), fromkeys: openDict },
+  bool: (run, call) => booleanOf(truthy(run, argument(call, 0))),
+  isinstance: (run, call) => booleanOf(isInstance(run, argument(call, 0), argument(call, 1))),
+  hasattr: (run, call) => booleanOf(hasAttribute(run, argument(call, 0), stringOf(run, argument(call, 1)))),
+  setattr(run, call) {
+    within(
+      run,
+      where(argument(call, 0), (atom) => !isDict(atom)),
+      () => writeMember(run, argument(call, 0), argument(call, 1), argument(call, 2)),
+    );
+    return nothing(run, call);
+  },
+  callable: (_run, call) =>
+    booleanOf(
+      where(argument(call, 0), (atom) => typeOf(atom) === "function" || (atom.kind !== "literal" && freshCondition())),
+    ),
+  ...each("int float", risky(returning("number"))),
+  ...each("round ord", returning("number")),
+  ...each("repr format chr hex", returning("string")),
+  ...each("any all issubclass", returning("boolean")),
+  ...each("Exception ValueError RuntimeError TypeError KeyError", ((_run, call) =>
+    instance("Error", call)) satisfies Behaviour),
+};

@@ -1,0 +1,234 @@
+import { basename, dirname, sep } from "node:path";
+import {
+  argument,
+  each,
+  identity,
+  inheritedTraits,
+  nothing,
+  promising,
+  returning,
+  risky,
+} from "../../evaluator/behaviours.ts";
+import { callValue } from "../../evaluator/calls.ts";
+import { listOf } from "../../evaluator/collections.ts";
+import { ALWAYS } from "../../evaluator/conditions.ts";
+import { truthyWhere } from "../../evaluator/facts.ts";
+import { opaqueCell, readIndex } from "../../evaluator/members.ts";
+import { awaitValue } from "../../evaluator/promises.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { copyFields } from "../../evaluator/tables.ts";
+import {
+  described,
+  FALSE,
+  literal,
+  newArray,
+  newCell,
+  nextId,
+  objectOf,
+  opaque,
+  Trait,
+  traitsOf,
+} from "../../evaluator/terms.ts";
+import type { Behaviour, Library, Opaque, Term } from "../../evaluator/terms.ts";
+import { distribute, stringOf } from "../../evaluator/unions.ts";
+import { sdkLibrary } from "../sdks/index.ts";
+import { given, keywordsOf, newKeywords, positional, textGiven } from "../semantics/arguments.ts";
+import { attribute } from "../semantics/attributes.ts";
+import { defaultFactories } from "../semantics/classes.ts";
+import { newDict } from "../semantics/containers.ts";
+import { contextManager, enter, newManager } from "../semantics/contexts.ts";
+import { WRAPPED } from "../semantics/functions.ts";
+import { ASYNC_SUBPROCESS, SUBPROCESS, system } from "../stdout/children.ts";
+import { LOGGING, LOGURU, RICH, structlogLibrary } from "../stdout/loggers.ts";
+import { descriptorWrite, otherStream, printing, rewrap, replaceDescriptor, sysLibrary } from "../stdout/streams.ts";
+import { ARGPARSE, CLICK, CYCLOPTS, TYPER } from "./commands.ts";
+import { BUILTINS, fillDict, listing, openDict } from "./functions.ts";
+
+const dumps: Behaviour = (_run, call) => {
+  const data = argument(call, 0);
+  const text = Object.assign(opaque("string", call.site, traitsOf(data) & ~Trait.untyped), { serialises: data });
+  text.facts = truthyWhere(ALWAYS);
+  text.stringified = positional(call)[0];
+  return text;
+};
+const loads = risky((_run, call) => opaque(undefined, call.site, inheritedTraits(call) | Trait.untyped));
+
+/** Calls its first argument with the others. */
+const apply: Behaviour = (run, call) =>
+  callValue(run, argument(call, 0), { site: call.site, args: call.args.slice(1), open: call.open, tail: call.tail });
+const applyAndWait: Behaviour = (run, call) => awaitValue(run, apply(run, call));
+const wait: Behaviour = (run, call) => awaitValue(run, argument(call, 0));
+
+const ASYNCIO: Library = {
+  ...ASYNC_SUBPROCESS,
+  subprocess: ASYNC_SUBPROCESS,
+  run: wait,
+  ...each("create_task ensure_future shield", identity),
+  wait_for: promising(wait),
+  to_thread: promising(apply),
+  gather: promising(returning("array")),
+  sleep: promising(nothing),
+};
+
+function copyIdentity(run: Run, wrapper: Term, wrapped: Term): Term {
+  return distribute(run, wrapper, (atom) => {
+    if (atom.kind !== "function") return atom;
+    atom.fields.set(WRAPPED, newCell(run, wrapped));
+    atom.fields.set("__name__", newCell(run, attribute(run, wrapped, "__name__", atom.origin)));
+    return atom;
+  });
+}
+
+const partial: Behaviour = (_run, first) =>
+  described((run, second) => {
+    const keywords = newKeywords(run, second.site);
+    for (const call of [first, second]) {
+      const own = keywordsOf(call);
+      if (own) copyFields(run, own, keywords);
+    }
+    const args = [...positional(first).slice(1), ...positional(second), { value: keywords }];
+    return callValue(run, argument(first, 0), { ...second, self: undefined, args });
+  }, first.site);
+
+const FUNCTOOLS: Library = {
+  wraps: (_run, outer) =>
+    described((run, call) => copyIdentity(run, argument(call, 0), argument(outer, 0)), outer.site),
+  update_wrapper: (run, call) => copyIdentity(run, argument(call, 0), argument(call, 1)),
+  partial,
+};
+
+const ExitStack: Behaviour = (_run, { site }) =>
+  described(
+    each("enter_context enter_async_context", ((run, call) =>
+      enter(run, argument(call, 0), call.site)) satisfies Behaviour),
+    site,
+  );
+
+const CONTEXTLIB: Library = {
+  ...each("contextmanager asynccontextmanager", contextManager),
+  ...each("ExitStack AsyncExitStack", ExitStack),
+  redirect_stdout: (_run, call) => newManager(call.site, { value: argument(call, 0), stdout: argument(call, 0) }),
+};
+
+/** `Field(...)` and `field(...)` stand for the default that they hold. */
+const field: Behaviour = (_run, call) => {
+  const fallback = given(call, "default", 0)?.value;
+  const factory = given(call, "default_factory")?.value;
+  if (fallback && !factory) return fallback;
+  const made = opaque(undefined, call.site);
+  if (factory) defaultFactories.set(made, factory);
+  return made;
+};
+
+const importModule: Behaviour = (run, call) =>
+  distribute(run, argument(call, 0), (name) => {
+    const specifier = stringOf(run, name);
+    run.risks++;
+    const from = textGiven(run, call, "package", 1);
+    if (specifier !== undefined)
+      return run.host.import(run, specifier.startsWith(".") && from ? from + specifier : specifier, call.site);
+    run.gaps.push({ at: call.site, message: "the module that this loads is only known at run time" });
+    return opaque(undefined, call.site);
+  });
+
+/** Servers find their tools by listing the modules of one of their packages. */
+const iterModules: Behaviour = (run, call) => {
+  const folders = listing(run, call).items.map(({ value }) => stringOf(run, value));
+  if (folders.length === 0 || folders.includes(undefined)) return opaque("array", call.site);
+  const prefix = textGiven(run, call, "prefix", 1) ?? "";
+  const found = folders.flatMap((folder) =>
+    run.host.sourceFilesUnder(folder!).flatMap((file) => {
+      const isPackage = file.endsWith(`${sep}__init__.py`);
+      const path = isPackage ? dirname(file) : file.slice(0, -".py".length);
+      if (dirname(path) !== folder) return [];
+      const [name, ispkg] = [literal(prefix + basename(path)), literal(isPackage)];
+      return objectOf(run, call.site, { name, ispkg, 0: opaque(), 1: name, 2: ispkg });
+    }),
+  );
+  return newArray(run, call.site, listOf(found));
+};
+
+const isAsync: Behaviour = (run, call) =>
+  distribute(run, argument(call, 0), (atom) =>
+    atom.kind === "function" ? literal(atom.origin.async) : opaque("boolean"),
+  );
+const isAwaitable: Behaviour = (run, call) =>
+  distribute(run, argument(call, 0), (atom) =>
+    atom.kind === "opaque" ? opaque("boolean") : literal(atom.kind === "promise"),
+  );
+const INSPECT = { iscoroutinefunction: isAsync, ...each("isawaitable iscoroutine", isAwaitable) };
+
+function typingLibrary(run: Run, typing: Opaque): Library {
+  opaqueCell(run, typing, "TYPE_CHECKING").value = FALSE;
+  return { cast: (_run, call) => argument(call, 1), assert_never: () => (run.raise(), opaque()) };
+}
+
+function osLibrary(run: Run, os: Opaque): Library {
+  const environment = Object.assign(opaqueCell(run, os, "environ").value, { traits: Trait.setting, type: "object" });
+  return {
+    getenv: (_run, call) => readIndex(run, environment, argument(call, 0), call.site),
+    ...each("_exit abort execv execvp execvpe", () => (run.exit(), opaque())),
+    system,
+    write: descriptorWrite,
+    dup: returning("number"),
+    dup2: replaceDescriptor,
+    fdopen: rewrap,
+  };
+}
+
+const copy: Behaviour = (run, call) =>
+  distribute(run, argument(call, 0), (atom) =>
+    atom.kind === "object"
+      ? { ...atom, id: nextId(), fields: new Map(Array.from(atom.fields, ([key, cell]) => [key, { ...cell }])) }
+      : atom,
+  );
+
+const FIXED: Readonly<Record<string, Library>> = {
+  builtins: BUILTINS,
+  json: { dumps, ...each("loads load", loads) },
+  asyncio: { ...ASYNCIO, ...INSPECT },
+  anyio: { run: applyAndWait, to_thread: { run_sync: promising(apply) }, wrap_file: identity },
+  trio: { run: applyAndWait },
+  uvloop: { run: wait },
+  functools: FUNCTOOLS,
+  contextlib: CONTEXTLIB,
+  inspect: INSPECT,
+  dataclasses: { field, asdict: openDict },
+  pydantic: { Field: field },
+  collections: {
+    ...each("defaultdict Counter", openDict),
+    OrderedDict: (run, call) => fillDict(run, newDict(run, call.site), call),
+  },
+  copy: each("copy deepcopy", copy),
+  textwrap: { dedent: identity },
+  importlib: { import_module: importModule },
+  pkgutil: each("iter_modules walk_packages", iterModules),
+  io: { ...each("StringIO BytesIO", otherStream), TextIOWrapper: rewrap },
+  pprint: { pprint: printing("pprint", "stream"), pp: printing("pp", "stream"), pformat: returning("string") },
+  subprocess: SUBPROCESS,
+  logging: LOGGING,
+  rich: RICH,
+  loguru: LOGURU,
+  argparse: ARGPARSE,
+  ...each("click rich_click asyncclick", CLICK),
+  typer: TYPER,
+  cyclopts: CYCLOPTS,
+};
+
+const PER_RUN: Readonly<Record<string, (run: Run, root: Opaque) => Library>> = {
+  sys: sysLibrary,
+  os: osLibrary,
+  structlog: structlogLibrary,
+  ...each("typing typing_extensions", typingLibrary),
+  ...each("mcp mcp_types", () => sdkLibrary("mcp")),
+  fastmcp: () => sdkLibrary("fastmcp"),
+};
+
+export function isDescribed(name: string): boolean {
+  return Object.hasOwn(FIXED, name) || Object.hasOwn(PER_RUN, name);
+}
+
+/** What is known of a top-level package. */
+export function libraryOf(run: Run, name: string, root: Opaque): Library | undefined {
+  return isDescribed(name) ? (FIXED[name] ?? PER_RUN[name]!(run, root)) : undefined;
+}

@@ -1,0 +1,93 @@
+import { argument, inheritedTraits } from "../../evaluator/behaviours.ts";
+import { callValue } from "../../evaluator/calls.ts";
+import { holdsCode } from "../../evaluator/collections.ts";
+import type { ValueType } from "../../evaluator/ir.ts";
+import { partOf } from "../../evaluator/members.ts";
+import { awaitValue } from "../../evaluator/promises.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { defer } from "../../evaluator/tasks.ts";
+import { opaque, Trait, type Invocation, type Opaque, type Term } from "../../evaluator/terms.ts";
+import { atomsOf, onlyAtom } from "../../evaluator/unions.ts";
+import { callOnLostServer } from "../sdks/index.ts";
+import { keywordsOf } from "../semantics/arguments.ts";
+
+/** The result types of methods that mean the same on whatever has them. */
+export const RESULT_TYPES: ReadonlyMap<string, ValueType> = new Map(
+  Object.entries({
+    string:
+      "lower upper casefold strip lstrip rstrip title capitalize removeprefix removesuffix ljust rjust zfill isoformat strftime read_text hexdigest model_dump_json",
+    boolean: "startswith endswith isdigit isalpha isalnum exists is_file is_dir",
+    array: "splitlines readlines fetchall findall rsplit",
+    object: "model_dump",
+  }).flatMap(([type, names]) => names.split(" ").map((name) => [name, type as ValueType] as const)),
+);
+/** These have such a type only on a string. */
+const STRING_RESULTS: Readonly<Record<string, ValueType>> = {
+  replace: "string",
+  format: "string",
+  join: "string",
+  split: "array",
+};
+/** Methods that give the same result each time, so that two tests of it agree. */
+const PURE = /^(lower|upper|casefold|[lr]?strip|startswith|endswith|split|exists|is_?[a-z_]+)$/;
+const LOOKS_UP = /^(get|match|search|find|index|(call|execute|dispatch|handle|invoke|resolve|run|request|get)(_\w+)?)$/;
+/** The callbacks of a web framework answer HTTP requests, and those of `atexit` run when the client has gone. */
+const NEVER_ON_STDIO = /^(starlette|fastapi|flask|aiohttp|uvicorn|atexit)$/;
+
+/** A call to a function whose source the analysis does not have. */
+export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
+  const receiver = callee.call ? undefined : callee.parent;
+  const name = (receiver && callee.key) ?? "";
+  const special = receiver && (callOnLostServer(run, receiver, name, call) ?? callElsewhere(run, name, call));
+  if (special) return special;
+
+  if (!NEVER_ON_STDIO.test(packageBehind(callee) ?? "")) deferCallbacks(run, call);
+  receiver?.watch?.escaped();
+  if (LOOKS_UP.test(name) || !receiver || callee.module) {
+    const values = [...call.args, ...(keywordsOf(call)?.fields.values() ?? [])];
+    for (const { value } of values) if (value.kind === "literal" || value.kind === "opaque") value.watch?.escaped();
+  }
+
+  const ofString = receiver?.type === "string" && Object.hasOwn(STRING_RESULTS, name);
+  const type = ofString ? STRING_RESULTS[name] : RESULT_TYPES.get(name);
+  if (!type || name === "read_text") run.risks++;
+  const args = PURE.test(name) ? call.args.map(({ value }) => onlyAtom(run, value)) : [undefined];
+  const result = args.every((atom) => atom?.kind === "literal")
+    ? partOf(callee, `call ${args.map(({ value }) => value).join()}`, type, call.site)
+    : opaque(type, call.site);
+  result.parent = callee;
+  result.module = undefined;
+  // What is made of a client's string can be any string, which no hidden type narrows.
+  result.call = type === "string" && callee.traits & Trait.input ? undefined : call;
+  result.traits =
+    (callee.traits & ~Trait.untyped) | (inheritedTraits(call) & Trait.setting) | (name === "json" ? Trait.untyped : 0);
+  if (name === "model_dump") result.className = "dict";
+  return result;
+}
+
+/** An executor or event loop calls the function with the arguments after it. */
+function callElsewhere(run: Run, name: string, call: Invocation): Term | undefined {
+  if (name === "run_until_complete") return awaitValue(run, argument(call, 0));
+  const index = name === "run_in_executor" ? 1 : name === "start_soon" ? 0 : -1;
+  const target = call.args[index]?.value;
+  return target && callValue(run, target, { site: call.site, args: call.args.slice(index + 1), tail: call.tail });
+}
+
+function packageBehind(value: Opaque): string | undefined {
+  let origin: Opaque | undefined = value;
+  while (origin && !origin.module) origin = origin.parent;
+  return origin?.module;
+}
+
+function deferCallbacks(run: Run, call: Invocation): void {
+  const visit = (term: Term, depth: number): void => {
+    if (!holdsCode(term, depth)) return;
+    for (const atom of atomsOf(run, term)) {
+      if (atom.kind === "function") defer(run, atom, call.site);
+      else if (atom.kind === "array") for (const { value } of atom.items) visit(value, depth - 1);
+      else if (atom.kind === "object" && atom.className)
+        for (const { value } of atom.fields.values()) visit(value, depth - 1);
+    }
+  };
+  for (const { value } of call.args) visit(value, 2);
+}

@@ -1,0 +1,65 @@
+import { basename, join } from "node:path";
+import { rankEntries, type Entry } from "../evaluator/search/entries.ts";
+import type { Units } from "../evaluator/search/units.ts";
+import { readOptional } from "../project/paths.ts";
+import type { Project } from "../project/project.ts";
+import { SERVES } from "./marks.ts";
+import { INIT, type Resolver } from "./resolver.ts";
+
+/** Good enough to choose entry points without parsing every file. A wrong edge costs only time. */
+const IMPORTED = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]*(\([^)]*|.*)|import[ \t]+(.+))/gm;
+const SCRIPT_TARGET = /=[ \t]*["']?([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)[ \t]*(?:["',]|\r?$)/gm;
+const SCRIPT_TABLE = /^\[(?:project|tool\.poetry)\.scripts\][^]*?(?=^\[|$(?![^]))|^scripts\s*=\s*\{[^}]*/gm;
+
+export const MAIN_GUARD = /^if\s*\(?\s*__name__\s*==\s*["']__main__/m;
+
+/** The functions that the packages' console scripts call, by the file that holds them. */
+export function consoleScripts(project: Project, resolver: Resolver): Map<string, string[]> {
+  const scripts = new Map<string, string[]>();
+  for (const dir of new Set(project.files.map((file) => project.packageOf(file).dir))) {
+    const declarations = [
+      ...(readOptional(join(dir, "pyproject.toml"))?.match(SCRIPT_TABLE) ?? []),
+      ...["setup.py", "setup.cfg"].map((name) => readOptional(join(dir, name))?.split("console_scripts")[1] ?? ""),
+    ];
+    for (const [, module, attribute] of declarations.join("\n").matchAll(SCRIPT_TARGET)) {
+      const file = resolver.resolve(module!, join(dir, "pyproject.toml"));
+      if (file && !scripts.get(file)?.includes(attribute!))
+        scripts.set(file, [...(scripts.get(file) ?? []), attribute!]);
+    }
+  }
+  return scripts;
+}
+
+/** The files from which a run can reach marked ones, the likeliest first. */
+export function findEntries(
+  project: Project,
+  marked: readonly string[],
+  scripts: ReadonlyMap<string, unknown>,
+  units: Units,
+  resolver: Resolver,
+): Entry[] {
+  const importsOf = (file: string): string[] =>
+    Array.from(units.text(file)?.matchAll(IMPORTED) ?? []).flatMap(([, module, names, modules]) => {
+      const words = (names ?? modules!).replaceAll(/#.*/g, "").match(/[\w.]+/g) ?? [];
+      const separator = module?.endsWith(".") ? "" : ".";
+      const specifiers = module
+        ? [module, ...words.filter((word) => /^[a-z_]/.test(word)).map((word) => module + separator + word)]
+        : words;
+      return specifiers.flatMap((specifier) => resolver.resolve(specifier, file) ?? []);
+    });
+  const isStarted = (file: string): boolean =>
+    basename(file) === "__main__.py" || MAIN_GUARD.test(units.text(file) ?? "");
+  const serves = (file: string): boolean =>
+    isStarted(file) && (basename(file) === "__main__.py" || SERVES.test(units.text(file) ?? ""));
+  const rankOf = (file: string): number | undefined =>
+    scripts.has(file) ? 0 : serves(file) ? 1 : isStarted(file) ? 3 : undefined;
+  const declaredAmong = (files: readonly string[]): Map<string, number> =>
+    new Map(files.flatMap((file) => (rankOf(file) === undefined ? [] : [[file, rankOf(file)!]])));
+  return rankEntries(project, project.files, marked, importsOf, declaredAmong)
+    .map((entry) => ({ ...entry, command: entry.command || serves(entry.file) }))
+    .sort((a, b) => Number(isPassive(a)) - Number(isPassive(b)));
+
+  function isPassive({ file }: Entry): boolean {
+    return rankOf(file) === undefined && basename(file) === INIT;
+  }
+}

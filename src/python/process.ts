@@ -1,0 +1,28 @@
+import { NEVER, type Condition } from "../evaluator/conditions.ts";
+import type { Run } from "../evaluator/run.ts";
+import type { Term } from "../evaluator/terms.ts";
+import type { Server } from "../model/server.ts";
+
+/** What one run has done to the state that Python and the SDKs keep for the whole process. */
+export class Process {
+  /** The paths on which descriptor 1 no longer leads to the client. */
+  diverted: Condition = NEVER;
+  /** The paths on which start-up code runs only after the client has gone. */
+  finished: Condition = NEVER;
+  /** The paths on which the root logger has a handler, so that `basicConfig` does nothing. */
+  logging: Condition = NEVER;
+  /** The major version of `mcp` that the APIs in use belong to. */
+  generation?: 1 | 2;
+  /** What a server's lifespan has yielded. */
+  lifespan?: Term;
+  rebound?: Server["reboundStdout"];
+  /** What to do once start-up is over. */
+  readonly afterStartUp: (() => void)[] = [];
+}
+
+const processes = new WeakMap<Run, Process>();
+
+export function processOf(run: Run): Process {
+  if (!processes.has(run)) processes.set(run, new Process());
+  return processes.get(run)!;
+}

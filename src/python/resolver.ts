@@ -1,0 +1,94 @@
+import { basename, dirname, join, relative, sep } from "node:path";
+import { memoise } from "../project/memoise.ts";
+import { ancestors, isInside } from "../project/paths.ts";
+import type { Project } from "../project/project.ts";
+import { isDescribed } from "./builtins/packages.ts";
+
+export const INIT = "__init__.py";
+
+/** Modules of the standard library whose names projects also give to modules inside their packages. */
+const STANDARD =
+  /^(types|http|email|time|datetime|enum|re|queue|secrets|platform|token|string|random|html|csv|base64|ssl|socket|signal|warnings|uuid|pathlib|abc|math|calendar|parser|resource|select)$/;
+
+/** Finds the file that an import names. Nothing needs to be installed for that. */
+export class Resolver {
+  readonly #project: Project;
+  readonly #files: ReadonlySet<string>;
+  readonly #folders = new Set<string>();
+  readonly #resolved = new Map<string, string | undefined>();
+
+  constructor(project: Project) {
+    this.#project = project;
+    this.#files = new Set(project.files);
+    for (const file of project.files) {
+      for (let folder = dirname(file); !this.#folders.has(folder); folder = dirname(folder)) this.#folders.add(folder);
+    }
+  }
+
+  /** For a package with no `__init__.py`, the path that the file would have. */
+  resolve(specifier: string, from: string): string | undefined {
+    const key = `${from}\0${specifier}`;
+    if (!this.#resolved.has(key)) this.#resolved.set(key, this.#find(specifier, from));
+    return this.#resolved.get(key);
+  }
+
+  exists(file: string): boolean {
+    return this.#files.has(file);
+  }
+
+  /** The folder that must be on `sys.path` for a file's package to be imported. */
+  rootOf(file: string): string {
+    const { dir } = this.#project.packageOf(file);
+    const outermost = [...ancestors(dirname(file))].findLast(
+      (folder) => isInside(folder, dir) && this.#isPackage(folder),
+    );
+    if (!outermost) return dirname(file);
+    return dirname(outermost);
+  }
+
+  /** The dotted name under which a file is imported. */
+  nameOf(file: string, root = this.rootOf(file)): string {
+    return relative(root, basename(file) === INIT ? dirname(file) : file.slice(0, -".py".length)).replaceAll(sep, ".");
+  }
+
+  #find(specifier: string, from: string): string | undefined {
+    const [, dots = "", path = ""] = /^(\.*)(.*)$/s.exec(specifier)!;
+    if (dots)
+      return this.#at(join(dirname(from), "../".repeat(dots.length - 1), ...path.split(".")).replace(/[\\/]$/, ""));
+    const names = path.split(".");
+    const [top = ""] = names;
+    if (isDescribed(top) || STANDARD.test(top)) return undefined;
+    const candidates = this.#roots(dirname(from))
+      .flatMap((root) => this.#at(join(root, ...names)) ?? [])
+      .filter((file) => file !== from || basename(from) === INIT || this.rootOf(from) === dirname(from));
+    return candidates.find((file) => this.exists(file)) ?? candidates[0];
+  }
+
+  #at(path: string): string | undefined {
+    const file = [join(path, INIT), `${path}.py`].find((candidate) => this.exists(candidate));
+    return file ?? (this.#folders.has(path) ? join(path, INIT) : undefined);
+  }
+
+  /** Where an absolute import may be rooted, the likeliest first. A script inside a package also sees its own folder. */
+  readonly #roots = memoise((folder: string): string[] => {
+    const { dir } = this.#project.packageOf(folder);
+    const above = [...ancestors(folder)].filter((root) => isInside(root, dirname(dir)));
+    const [plain, packages] = [
+      above.filter((root) => !this.#isPackage(root)),
+      above.filter((root) => this.#isPackage(root)),
+    ];
+    return [...new Set([...plain, join(dir, "src"), ...packages, ...this.#otherRoots()])];
+  });
+
+  /** Those of the other distributions in the repository. */
+  readonly #otherRoots = memoise((_: void): string[] => {
+    const dirs = new Set(
+      this.#project.files.filter((file) => basename(file) === INIT).map((file) => this.rootOf(file)),
+    );
+    return [...dirs];
+  });
+
+  #isPackage(folder: string): boolean {
+    return this.#files.has(join(folder, INIT));
+  }
+}

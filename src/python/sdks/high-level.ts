@@ -1,0 +1,179 @@
+import { each, nothing } from "../../evaluator/behaviours.ts";
+import { callValue } from "../../evaluator/calls.ts";
+import { eachItem, itemsOf } from "../../evaluator/collections.ts";
+import { not, or } from "../../evaluator/conditions.ts";
+import { spanOf } from "../../evaluator/ir.ts";
+import { opaqueCell } from "../../evaluator/members.ts";
+import { equals } from "../../evaluator/operators.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { nameSite } from "../../evaluator/serving/places.ts";
+import { occurrence, type ServerRecord } from "../../evaluator/serving/serving.ts";
+import { described, isNullish, literal, newCell, opaque } from "../../evaluator/terms.ts";
+import type { Atom, Behaviour, Invocation, Opaque, Term } from "../../evaluator/terms.ts";
+import { distribute, onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
+import { requestContext, serve } from "../../frameworks/registration.ts";
+import type { Span } from "../../model/span.ts";
+import { atLeast } from "../../model/version.ts";
+import { decorator } from "../builtins/decorators.ts";
+import { processOf } from "../process.ts";
+import { given, leftOut, newKeywords, positional, textGiven, valueGiven } from "../semantics/arguments.ts";
+import { attribute } from "../semantics/attributes.ts";
+import { unwrapped } from "../semantics/functions.ts";
+import { configureRootLogger } from "../stdout/loggers.ts";
+import type { PythonFunction } from "../syntax/unit.ts";
+import type { Sdk } from "./index.ts";
+import { lowLevelObject, otherHandler } from "./low-level.ts";
+import { inputOf, isContext, outputOf } from "./signatures.ts";
+import { openStdio, session, transport } from "./transports.ts";
+
+/** A function with the arguments that say how to serve it. */
+interface Definition {
+  readonly handler: Term;
+  readonly options: Invocation;
+}
+
+/** By the value that stands for it: a `Tool` object, or the source of a function that `@tool` has marked. */
+const definitions = new WeakMap<object, Definition>();
+const records = new WeakMap<Atom, ServerRecord>();
+
+export const toolFromFunction: Behaviour = (_run, call) => {
+  const tool = described({}, call.site);
+  definitions.set(tool, { handler: valueGiven(call, "fn", 0), options: afterFirst(call) });
+  return tool;
+};
+
+export const freeStandingTool = decorator((_run, handler, options) => {
+  if (handler.kind === "function") definitions.set(handler.origin, { handler, options });
+  return handler;
+});
+
+function afterFirst(call: Invocation): Invocation {
+  return positional(call).length > 0 ? { ...call, args: call.args.slice(1) } : call;
+}
+
+/** `FastMCP` and `MCPServer`, which publish and dispatch the tools that they are given. */
+export function highLevel(sdk: Sdk, generation: 1 | 2 | undefined): Behaviour {
+  return (run, construction) => {
+    const { site } = construction;
+    const server = run.serving.server(site, sdk, construction.assumed);
+    server.name ??= textGiven(run, construction, "name", 0);
+    if (sdk === "mcp") {
+      processOf(run).generation ??= generation;
+      configureRootLogger(run);
+    } else processOf(run).generation ??= atLeast(run.host.versionOf("fastmcp", site.file) ?? "3", "4") ? 2 : 1;
+
+    const add = (tool: Term, options: Invocation): Term =>
+      distribute(run, tool, (atom) => {
+        const known = definitions.get(atom.kind === "function" ? atom.origin : atom);
+        register(
+          run,
+          server,
+          atom.kind === "function" ? { options, ...known, handler: atom } : (known ?? { handler: atom, options }),
+        );
+        return atom;
+      });
+    const tools = itemsOf(run, valueGiven(construction, "tools"), site);
+    if (given(construction, "tools")) eachItem(run, tools, ({ value }) => add(value, { site, args: [] }));
+
+    const lifespan = given(construction, "lifespan")?.value;
+    const start =
+      (kindOf: (call: Invocation) => Term): Behaviour =>
+      (_run, call) => {
+        const kind = kindOf(call);
+        const api = call.callee?.key ?? "run";
+        const stdio = or(leftOut(kind), equals(run, kind, literal("stdio")));
+        within(run, stdio, () => openStdio(run, server, call, api));
+        within(run, not(stdio), () =>
+          serve(run, server, stringOf(run, kind) === "sse" ? "sse" : "http", call.site, api),
+        );
+        return session(lifespan)(run, call);
+      };
+    const object = described(
+      {
+        tool: decorator((_run, handler, options) => add(handler, options)),
+        add_tool: (_run, call) => add(given(call, "fn", 0)?.value ?? valueGiven(call, "tool"), afterFirst(call)),
+        ...each("resource prompt completion", otherHandler),
+        custom_route: decorator((_run, handler) => handler),
+        ...each(
+          "run run_async",
+          start((call) => valueGiven(call, "transport", 0)),
+        ),
+        run_stdio_async: start(() => literal("stdio")),
+        run_sse_async: start(() => literal("sse")),
+        ...each(
+          "run_streamable_http_async run_http_async",
+          start(() => literal("http")),
+        ),
+        sse_app: transport("sse", server),
+        ...each("streamable_http_app http_app", transport("http", server)),
+        ...each("mount import_server", mounting(server)),
+      },
+      site,
+    );
+    for (const key of ["_mcp_server", "_lowlevel_server"])
+      opaqueCell(run, object, key).value = lowLevelObject(run, server, site, lifespan);
+    records.set(object, server);
+    return object;
+  };
+}
+
+/** The tools of a mounted server are served by the one that mounts it, under a prefix. */
+function mounting(server: ServerRecord): Behaviour {
+  return (run, call) => {
+    const values = call.args.map(({ value }) => onlyAtom(run, value));
+    const mounted = [...values, onlyAtom(run, given(call, "server")?.value)]
+      .map((atom) => atom && records.get(atom))
+      .find(Boolean);
+    const prefix =
+      textGiven(run, call, "namespace") ??
+      textGiven(run, call, "prefix") ??
+      values.map((atom) => stringOf(run, atom)).find(Boolean);
+    processOf(run).afterStartUp.push(() => {
+      if (!mounted || mounted === server) return;
+      for (const tool of mounted.registrations.splice(0)) {
+        server.registrations.push({ ...tool, name: prefix && tool.name ? `${prefix}_${tool.name}` : tool.name });
+      }
+      if (mounted.transports.length === 0) {
+        for (const [key, record] of run.serving.servers) if (record === mounted) run.serving.servers.delete(key);
+      }
+    });
+    return nothing(run, call);
+  };
+}
+
+function register(run: Run, server: ServerRecord, { handler, options }: Definition): void {
+  const { site } = options;
+  const declared = unwrapped(run, handler);
+  const node = declared?.origin as PythonFunction | undefined;
+  const written = given(options, "name", 0) ?? given(options, "name_or_fn");
+  distribute(run, written?.value ?? literal(undefined), (chosen) => {
+    const own = isNullish(chosen);
+    const name = stringOf(run, own ? attribute(run, handler, "__name__", site) : chosen);
+    const at = own ? node?.nameAt : name !== undefined && nameSite(written?.source?.node, chosen);
+    const { contract, schema } = outputOf(run, server.sdk as Sdk, declared, options);
+    run.serving.register(server, {
+      ...occurrence(run, spanOf(at || site)),
+      name,
+      handler: declared ?? handler,
+      contract,
+      input: () => declared && inputOf(run, declared),
+      output: schema,
+      invoke: (args) =>
+        callValue(run, handler, { site, args: [{ value: keywordsFor(run, server, node, args, site) }] }),
+      unreachable: run.serving.sweeping,
+    });
+    return chosen;
+  });
+}
+
+function keywordsFor(run: Run, server: ServerRecord, node: PythonFunction | undefined, args: Term, site: Span): Term {
+  const keywords = Object.assign(newKeywords(run, site), { open: true, inherits: [onlyAtom(run, args) ?? opaque()] });
+  const { lifespan } = processOf(run);
+  for (const { name } of node?.parameters.filter(isContext) ?? []) {
+    const context = requestContext(server);
+    const holders = [context, opaqueCell(run, context, "request_context").value as Opaque];
+    if (lifespan) for (const holder of holders) opaqueCell(run, holder, "lifespan_context").value = lifespan;
+    keywords.fields.set(name, newCell(run, context));
+  }
+  return keywords;
+}

@@ -1,0 +1,63 @@
+import { each } from "../../evaluator/behaviours.ts";
+import { callMethod } from "../../evaluator/call-sites.ts";
+import { callAtom } from "../../evaluator/calls.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { described, type Atom, type Invocation, type Library, type Opaque, type Term } from "../../evaluator/terms.ts";
+import { onlyAtom } from "../../evaluator/unions.ts";
+import { freeStandingTool, highLevel, toolFromFunction } from "./high-level.ts";
+import { lowLevel } from "./low-level.ts";
+import { model, MODELS } from "./models.ts";
+import { stdioServer, transport } from "./transports.ts";
+
+export type Sdk = "mcp" | "fastmcp";
+
+const SUBMODULES =
+  "server fastmcp mcpserver lowlevel stdio sse streamable_http streamable_http_manager types tools tool base function_tool";
+const SERVER_CLASS = /^(FastMCP|MCPServer|Server)$/;
+const SERVER_NAME = /^_?(\w+_)?(mcp|server)(_\w+)?$/i;
+
+const standIns = new WeakMap<Opaque, Term>();
+
+/** The SDKs export each name from several modules, so here every module has them all. */
+export function sdkLibrary(sdk: Sdk): Library {
+  const fromFunction = { from_function: toolFromFunction };
+  const names: Record<string, Library> = {
+    ...MODELS,
+    FastMCP: highLevel(sdk, 1),
+    MCPServer: highLevel(sdk, 2),
+    Server: lowLevel,
+    Tool: { "()": model("Tool"), ...fromFunction },
+    FunctionTool: fromFunction,
+    stdio_server: stdioServer,
+    SseServerTransport: transport("sse"),
+    ...each("StreamableHTTPSessionManager StreamableHTTPServerTransport", transport("http")),
+  };
+  Object.assign(names, each(SUBMODULES, names));
+  // `fastmcp.tools.tool` is both a module and a decorator.
+  if (sdk === "fastmcp") names.tool = { ...names, "()": freeStandingTool };
+  return names;
+}
+
+/** A value that is declared to be an SDK's server is one, even when its construction was not seen. */
+export function adoptServerType(run: Run, value: Opaque, type: Opaque): Term | undefined {
+  return type.library && SERVER_CLASS.test(type.key ?? "") ? standIn(run, value, type) : undefined;
+}
+
+/** Registers on a value that the analysis lost track of. Other libraries have such methods, so its name must fit. */
+export function callOnLostServer(run: Run, receiver: Opaque, method: string, call: Invocation): Term | undefined {
+  if ((method !== "tool" && method !== "add_tool") || receiver.module || !SERVER_NAME.test(receiver.key ?? ""))
+    return undefined;
+  const sdk = run.packages.has("fastmcp") || run.host.versionOf("fastmcp", call.site.file) ? "fastmcp" : "mcp";
+  const server = onlyAtom(run, standIn(run, receiver, described(highLevel(sdk, undefined))));
+  return server && callMethod(run, server, method, call);
+}
+
+function standIn(run: Run, value: Opaque, type: Atom): Term {
+  if (!standIns.has(value)) {
+    standIns.set(
+      value,
+      callAtom(run, type, { site: value.origin ?? run.frame.site, args: [], open: true, assumed: true }),
+    );
+  }
+  return standIns.get(value)!;
+}

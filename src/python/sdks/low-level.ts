@@ -1,0 +1,102 @@
+import { argument, each, nothing } from "../../evaluator/behaviours.ts";
+import { callWith } from "../../evaluator/calls.ts";
+import { spanOf } from "../../evaluator/ir.ts";
+import { opaqueCell } from "../../evaluator/members.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { readJsonSchema, UNKNOWN_SCHEMA } from "../../evaluator/serving/json-schema.ts";
+import { occurrence, type ServerRecord } from "../../evaluator/serving/serving.ts";
+import { described, newCell, opaque } from "../../evaluator/terms.ts";
+import type { Behaviour, ObjectAtom, Opaque, Slot, Term } from "../../evaluator/terms.ts";
+import { onlyAtom } from "../../evaluator/unions.ts";
+import { noteHandler, requestContext } from "../../frameworks/registration.ts";
+import type { Schema } from "../../model/schema.ts";
+import type { Contract } from "../../model/server.ts";
+import type { Span } from "../../model/span.ts";
+import { atLeast } from "../../model/version.ts";
+import { decorator } from "../builtins/decorators.ts";
+import { processOf } from "../process.ts";
+import { given, keywordsOf, textGiven } from "../semantics/arguments.ts";
+import { session, transport } from "./transports.ts";
+
+const OTHER_DECORATORS = "list_resources list_resource_templates read_resource list_prompts get_prompt completion";
+/** What the class of `tools/call` parameters has besides the keys on the wire. */
+const OTHER_PARAMS = ["meta", "input_responses", "request_state", "model_dump", "model_dump_json", "model_extra"];
+
+/** A decorator for the callback of a resource or prompt, which may write too. */
+export const otherHandler = decorator((run, handler, { site }) => (noteHandler(run, handler, site), handler));
+
+/** `Server`, on which a project answers `tools/list` and `tools/call` itself. */
+export const lowLevel: Behaviour = (run, call) => {
+  const server = run.serving.server(call.site, "mcp", call.assumed);
+  server.name ??= textGiven(run, call, "name", 0);
+  for (const [key, { value }] of keywordsOf(call)?.fields ?? []) {
+    if (!key.startsWith("on_")) continue;
+    const method = key === "on_list_tools" ? "tools/list" : key === "on_call_tool" ? "tools/call" : undefined;
+    addRequestHandler(run, server, method, value, call.site);
+  }
+  return lowLevelObject(run, server, call.site, given(call, "lifespan")?.value);
+};
+
+export function lowLevelObject(run: Run, server: ServerRecord, at: Span, lifespan: Term | undefined): Opaque {
+  const object = described(
+    {
+      list_tools: decorator((_run, handler, { site }) => {
+        processOf(run).generation = 1;
+        addLister(run, server, site, () => callWith(run, handler, site, opaque()));
+        return handler;
+      }),
+      call_tool: decorator((_run, handler, { site }) => {
+        processOf(run).generation = 1;
+        const invoke = ({ fields }: ObjectAtom): Term =>
+          callWith(run, handler, site, fields.get("name")!.value, fields.get("arguments")!.value);
+        server.dispatchers.push({ ...occurrence(run, site), handler, contract: decoratorContract(run, site), invoke });
+        return handler;
+      }),
+      ...each(OTHER_DECORATORS, otherHandler),
+      add_request_handler(_run, call) {
+        const handler = given(call, "handler", 2)?.value ?? argument(call, 1);
+        addRequestHandler(run, server, textGiven(run, call, "method", 0), handler, call.site);
+        return nothing(run, call);
+      },
+      run: session(lifespan),
+      streamable_http_app: transport("http", server),
+    },
+    at,
+  );
+  opaqueCell(run, object, "request_context").value = requestContext(server);
+  return object;
+}
+
+function decoratorContract(run: Run, { file }: Span): Contract {
+  const version = run.host.versionOf("mcp", file);
+  return { blocks: true, dicts: atLeast(version, "1.10.0"), noResults: !atLeast(version, "1.19.0") };
+}
+
+function addRequestHandler(
+  run: Run,
+  server: ServerRecord,
+  method: string | undefined,
+  handler: Term,
+  site: Span,
+): void {
+  processOf(run).generation = 2;
+  const send = (params: Term): Term => callWith(run, handler, site, requestContext(server), params);
+  const invoke = (params: ObjectAtom): Term => {
+    for (const key of OTHER_PARAMS) params.fields.set(key, newCell(run, opaque()));
+    return send(params);
+  };
+  if (method === "tools/list") addLister(run, server, site, () => send(opaque()));
+  else if (method === "tools/call")
+    server.dispatchers.push({ ...occurrence(run, site), handler, contract: {}, invoke });
+  else noteHandler(run, handler, site);
+}
+
+function addLister(run: Run, server: ServerRecord, site: Span, invoke: () => Term): void {
+  const readSchema = ({ value, source }: Slot): Schema => {
+    const atom = onlyAtom(run, value);
+    const at = spanOf(source?.node ?? atom?.origin ?? site);
+    if (atom?.kind !== "object") return { at, form: "unknown", root: UNKNOWN_SCHEMA };
+    return { at, form: "json", root: readJsonSchema(run, atom, () => UNKNOWN_SCHEMA) };
+  };
+  server.listers.push({ ...occurrence(run, site), invoke, readSchema });
+}

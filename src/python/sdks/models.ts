@@ -1,0 +1,29 @@
+import { copyFields } from "../../evaluator/tables.ts";
+import { literal, newCell, newObject, type Behaviour, type Library } from "../../evaluator/terms.ts";
+import { SDK_BLOCKS } from "../../model/block-validity.ts";
+import { processOf } from "../process.ts";
+import { keywordsOf } from "../semantics/arguments.ts";
+
+/** The SDK's classes for parts of the protocol are read as the JSON that they stand for. */
+export function model(className: string): Behaviour {
+  return (run, call) => {
+    const object = Object.assign(newObject(run, call.site), { className });
+    const keywords = keywordsOf(call);
+    if (keywords) copyFields(run, keywords, object);
+    if (processOf(run).generation === 1) return object;
+    // `mcp` 2 names its fields in snake case, and knows each block's type.
+    for (const [name, cell] of object.fields) {
+      const onWire = name.replaceAll(/(?<=[a-z])_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+      if (onWire !== name) object.fields.set(onWire, cell);
+    }
+    const type = SDK_BLOCKS.get(className);
+    if (type && !object.fields.has("type")) object.fields.set("type", newCell(run, literal(type)));
+    return object;
+  };
+}
+
+const OTHERS = ["CallToolResult", "ListToolsResult", "TextResourceContents", "BlobResourceContents"];
+
+export const MODELS: Readonly<Record<string, Library>> = Object.fromEntries(
+  [...SDK_BLOCKS.keys(), ...OTHERS].map((name) => [name, model(name)]),
+);

@@ -1,0 +1,50 @@
+import { nothing, risky } from "../../evaluator/behaviours.ts";
+import { callWith } from "../../evaluator/calls.ts";
+import { NEVER, and, or } from "../../evaluator/conditions.ts";
+import { spanOf } from "../../evaluator/ir.ts";
+import type { Run } from "../../evaluator/run.ts";
+import type { ServerRecord } from "../../evaluator/serving/serving.ts";
+import { opaque, type Behaviour, type Invocation, type Term } from "../../evaluator/terms.ts";
+import { atomsOf, where, within } from "../../evaluator/unions.ts";
+import { serve } from "../../frameworks/registration.ts";
+import type { Transport } from "../../model/server.ts";
+import { atLeast } from "../../model/version.ts";
+import { processOf } from "../process.ts";
+import { leftOut, valueGiven } from "../semantics/arguments.ts";
+import { enter } from "../semantics/contexts.ts";
+import { isElsewhere, stdoutCell } from "../stdout/streams.ts";
+
+/** Opens stdio on the streams that `sys` holds at this moment. */
+export function openStdio(run: Run, server: ServerRecord | undefined, { site }: Invocation, api: string): void {
+  const process = processOf(run);
+  serve(run, server, "stdio", site, api);
+  const { value, source } = stdoutCell(run);
+  if (and(run.path, where(value, isElsewhere)) !== NEVER) {
+    const at = source?.node ?? atomsOf(run, value).find(isElsewhere)?.origin ?? site;
+    process.rebound ??= { at: spanOf(at), transport: spanOf(site) };
+  }
+  // While `mcp` 2 serves, it points descriptor 1 at stderr.
+  const second = process.generation ? process.generation === 2 : atLeast(run.host.versionOf("mcp", site.file), "2");
+  if (second) process.diverted = or(process.diverted, run.path);
+}
+
+export const stdioServer: Behaviour = (run, call) => {
+  const own = leftOut(valueGiven(call, "stdout", 1));
+  within(run, own, () => openStdio(run, undefined, call, "stdio_server"));
+  within(run, own ^ 1, () => serve(run, undefined, "stdio", call.site, "stdio_server"));
+  return opaque(undefined, call.site);
+};
+
+export function transport(kind: Transport["kind"], server?: ServerRecord): Behaviour {
+  return (run, call) => (serve(run, server, kind, call.site, call.callee?.key ?? kind), opaque(undefined, call.site));
+}
+
+/** Serves until the client goes. What start-up code does after that reaches no client. */
+export function session(lifespan: Term | undefined): Behaviour {
+  return risky((run, call) => {
+    const process = processOf(run);
+    if (lifespan) process.lifespan = enter(run, callWith(run, lifespan, call.site, call.self ?? opaque()), call.site);
+    process.finished = or(process.finished, and(run.path, run.serving.stdio));
+    return nothing(run, call);
+  });
+}

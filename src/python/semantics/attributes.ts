@@ -1,0 +1,57 @@
+import { evaluate } from "../../evaluator/expressions.ts";
+import type { Native } from "../../evaluator/ir.ts";
+import { findCell, isTable, readOf } from "../../evaluator/members.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { described, isNullish, literal, nextId, opaque } from "../../evaluator/terms.ts";
+import type { Atom, Term } from "../../evaluator/terms.ts";
+import { mapOptions, stringOf, withoutNothing } from "../../evaluator/unions.ts";
+import type { Span } from "../../model/span.ts";
+
+export const readAttribute: Native["perform"] = (run, node, scope) => {
+  const [holder, key] = node.parts;
+  return attribute(run, evaluate(run, holder!, scope), stringOf(run, evaluate(run, key!, scope))!, node);
+};
+
+/** An attribute that the source does not show is unknown, never None: reading one that is missing would throw. */
+export function attribute(run: Run, holder: Term, key: string, at: Span): Term {
+  return mapOptions(run, holder.kind === "union" ? withoutNothing(run, holder) : holder, (atom) => {
+    if (isEnumValue(atom, key)) return atom;
+    if (atom.kind === "opaque") return readOf(run, atom, key, at);
+    if (findCell(atom, key) || (atom.kind === "object" && !isTable(atom) && (atom.open || atom.onMissing))) {
+      return mapOptions(run, readOf(run, atom, key, at), (value) => asRead(run, value, atom));
+    }
+    return unlisted(run, atom, key, at);
+  });
+}
+
+/** A member of an enum is taken for its value. */
+function isEnumValue(atom: Atom, key: string): boolean {
+  if (key !== "value") return false;
+  return atom.kind === "opaque"
+    ? atom.type === "string" || atom.type === "number"
+    : atom.kind === "literal" && !isNullish(atom);
+}
+
+function asRead(run: Run, value: Atom, holder: Atom): Term {
+  if (value.kind === "function") return bound(value, holder);
+  // Any other call may have filled in a field of an object that outlives this one.
+  const outlives = "task" in holder && holder.task !== run.task;
+  return value.kind === "literal" && isNullish(value) && (outlives || run.frame.blurred)
+    ? { ...value, guess: true }
+    : value;
+}
+
+export function bound(method: Atom, self: Term): Atom {
+  if (method.kind !== "function" || !method.home || method.bound) return method;
+  return { ...method, id: nextId(), bound: { self, args: [] } };
+}
+
+function unlisted(run: Run, holder: Exclude<Atom, { kind: "opaque" }>, key: string, at: Span): Term {
+  if (holder.kind === "function" || holder.kind === "class") {
+    if (key === "__name__" || key === "__qualname__") return literal(holder.origin.name ?? "<lambda>", holder.origin);
+    // fastmcp 2 replaces a tool's function with an object that holds it here.
+    if (key === "fn" && holder.kind === "function") return holder;
+  }
+  const method = run.host.method(holder, key);
+  return method ? described((inner, call) => method(inner, { ...call, self: holder }), at) : opaque(undefined, at);
+}

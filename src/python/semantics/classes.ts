@@ -1,0 +1,161 @@
+import { nothing } from "../../evaluator/behaviours.ts";
+import { callAtom, callValue, callWith } from "../../evaluator/calls.ts";
+import { applyType } from "../../evaluator/declared-types.ts";
+import { evaluate } from "../../evaluator/expressions.ts";
+import type { Block, Native } from "../../evaluator/ir.ts";
+import { findCell, findMethod, opaqueCell, readOf, writeField } from "../../evaluator/members.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { Scope } from "../../evaluator/scope.ts";
+import { runBlock } from "../../evaluator/statements.ts";
+import { copyFields } from "../../evaluator/tables.ts";
+import { described, literal, newCell, nextId, opaque, Trait, TRUE } from "../../evaluator/terms.ts";
+import type { Atom, Cell, ClassAtom, Invocation, ObjectAtom, Opaque, Term } from "../../evaluator/terms.ts";
+import { atomsOf, distribute, onlyAtom, stringOf } from "../../evaluator/unions.ts";
+import { isEnum } from "../syntax/types.ts";
+import type { PythonClass, Role } from "../syntax/unit.ts";
+import { CLASS_METHOD, keywordsOf, positional, unboundCell } from "./arguments.ts";
+import { bound } from "./attributes.ts";
+import { CLASS_BODY, enclosingScope } from "./functions.ts";
+
+const OWN_CLASS = "(class)";
+/** Holds, among a class's fields, the library class that it builds on. */
+const LIBRARY_BASE = "(base)";
+
+/** The function that makes a field's default anew for each instance, by the value that stands for that default. */
+export const defaultFactories = new WeakMap<Term, Term>();
+
+export function defineClass(origin: PythonClass, body: Block): Native["perform"] {
+  return (run, { parts }, outer) => {
+    const bases = parts.flatMap((base) => atomsOf(run, evaluate(run, base, outer)).slice(0, 1));
+    const [parent, ...mixins] = bases.filter((base) => base.kind === "class");
+    const scope = enclosingScope(outer).block();
+    const [fields, methods] = [new Map<string, Cell>(), new Map<string, Cell>()];
+    const { path: born, task } = run;
+    const defined: ClassAtom = { kind: "class", id: nextId(), origin, scope, parent, fields, methods, born, task };
+    scope.cells.set(OWN_CLASS, newCell(run, defined));
+
+    const inner = new Scope(scope.unit, scope);
+    inner.cells.set(CLASS_BODY, newCell(run, TRUE));
+    for (const name of origin.locals) inner.cells.set(name, unboundCell(run, outer.find(name)?.value));
+    runBlock(run, body, inner, false);
+    const members = [...inner.cells].filter(([name, { unbound }]) => name !== CLASS_BODY && !unbound);
+    if (isEnum(origin)) return enumOf(run, origin, members);
+
+    for (const [name, cell] of members) {
+      const role = origin.roles.get(name);
+      cell.value = distribute(run, cell.value, (atom) => asMember(run, atom, defined, role));
+      cell.getter = role === "property";
+      for (const table of [fields, methods]) table.set(name, cell);
+    }
+    for (let mixin of mixins) {
+      for (let next: Atom | undefined = mixin; next?.kind === "class"; next = mixin.parent) {
+        mixin = next;
+        for (const [name, cell] of mixin.methods) if (!findMethod(defined, name)) methods.set(name, cell);
+      }
+    }
+    const external = bases.filter((base) => base.kind === "opaque");
+    const base = external.find(({ library }) => library) ?? external[0];
+    if (base && (base.library || !findCell(defined, LIBRARY_BASE))) fields.set(LIBRARY_BASE, newCell(run, base));
+    run.classes.push(defined);
+    return defined;
+  };
+}
+
+function asMember(run: Run, value: Atom, home: ClassAtom, role: Role | undefined): Atom {
+  if (role === "static") return value;
+  if (value.kind === "opaque" && typeof value.library === "function" && !value.module) {
+    // What a library made of a method, as `contextmanager` does, still gets the instance first.
+    const { library: behaviour } = value;
+    return described((inner, call) =>
+      behaviour(inner, { ...call, args: [{ value: call.self ?? opaque() }, ...call.args] }),
+    );
+  }
+  if (value.kind !== "function") return value;
+  const fields = role === "class" ? new Map(value.fields).set(CLASS_METHOD, newCell(run, TRUE)) : value.fields;
+  return { ...value, id: nextId(), home, fields };
+}
+
+function enumOf(run: Run, origin: PythonClass, members: readonly [string, Cell][]): Opaque {
+  const type = described(
+    { "()": (_run, call) => applyType(run, opaque(undefined, call.site), declared, { unit }) },
+    origin,
+  );
+  const unit = run.host.unit(origin.file)!;
+  const declared = unit.types.get(origin.name!)!;
+  for (const [name, { value }] of members) {
+    if (value.kind === "function") continue;
+    opaqueCell(run, type, name).value = value.kind === "literal" ? value : literal(name.toLowerCase(), origin);
+  }
+  return type;
+}
+
+export function libraryBase(type: ClassAtom): Opaque | undefined {
+  const base = findCell(type, LIBRARY_BASE)?.value;
+  return base?.kind === "opaque" ? base : undefined;
+}
+
+export function initialise(run: Run, type: ClassAtom, self: ObjectAtom, call: Invocation): void {
+  const base = libraryBase(type)?.key;
+  if (base === "TypedDict") {
+    self.className = "dict";
+    for (const { value } of call.args) distribute(run, value, (from) => (copyFields(run, from, self), from));
+    return;
+  }
+  self.open = true;
+  if (base === "BaseSettings") readSettings(run, type, self);
+  const initialiser = findMethod(type, "__init__");
+  if (initialiser) callValue(run, initialiser.value, { ...call, self, construct: false, tail: true });
+  else initialiseByDefault(run, type, self, call);
+}
+
+/** What a dataclass, a model or a library's base class does with the arguments. */
+function initialiseByDefault(run: Run, type: ClassAtom, self: ObjectAtom, call: Invocation): void {
+  const base = libraryBase(type);
+  if (base?.library) {
+    self.inherits = [onlyAtom(run, callAtom(run, base, { ...call, site: self.origin, self: undefined })) ?? opaque()];
+    return;
+  }
+  const slots = [...positional(call)];
+  const keywords = keywordsOf(call);
+  for (const [name, owner] of declaredFields(type)) {
+    const slot = slots.shift() ?? keywords?.fields.get(name);
+    const fallback = findMethod(type, name)?.value;
+    const factory = fallback && defaultFactories.get(fallback);
+    let value = slot?.value;
+    if (!value && self.fields.has(name)) continue;
+    if (!value && (keywords?.open || call.open || !fallback)) value = opaque(undefined, call.site);
+    value ??= factory ? callWith(run, factory, call.site) : fallback!;
+    const declared = (owner.origin as PythonClass).fields.get(name)!;
+    writeField(run, self, name, applyType(run, value, declared, owner.scope), slot?.source);
+  }
+  const after = findMethod(type, "__post_init__") ?? findMethod(type, "model_post_init");
+  if (after) callValue(run, after.value, { site: call.site, args: [], self, open: true, tail: true });
+}
+
+/** Whatever its default, a setting may come from the environment. */
+function readSettings(run: Run, type: ClassAtom, self: ObjectAtom): void {
+  for (const key of declaredFields(type).keys()) {
+    writeField(run, self, key, Object.assign(opaque(undefined, self.origin, Trait.setting), { key }));
+  }
+}
+
+/** Each annotated attribute with the class that declares it, the inherited ones first. */
+function declaredFields(type: ClassAtom): Map<string, ClassAtom> {
+  const fields = type.parent?.kind === "class" ? declaredFields(type.parent) : new Map<string, ClassAtom>();
+  for (const name of (type.origin as PythonClass).fields.keys()) fields.set(name, type);
+  return fields;
+}
+
+/** `super().name`. */
+export const inheritedAttribute: Native["perform"] = (run, node, scope) => {
+  const self = onlyAtom(run, evaluate(run, node.parts[0]!, scope)) ?? opaque();
+  const name = stringOf(run, evaluate(run, node.parts[1]!, scope))!;
+  const home = scope.find(OWN_CLASS)?.value;
+  if (home?.kind !== "class") return opaque(undefined, node);
+  const cell = home.parent?.kind === "class" ? findMethod(home.parent, name) : undefined;
+  if (cell?.getter) return callValue(run, cell.value, { site: node, args: [], self });
+  if (cell) return distribute(run, cell.value, (method) => bound(method, self));
+  if (self.kind !== "object") return opaque(undefined, node);
+  if (name !== "__init__") return readOf(run, self.inherits?.[0] ?? opaque(), name, node);
+  return described((_run, call) => (initialiseByDefault(run, home, self, call), nothing(run, call)), node);
+};

@@ -1,0 +1,189 @@
+import { isUnsettled, itemsOf } from "../../evaluator/collections.ts";
+import { NEVER, and, freshCondition, not, or, type Condition } from "../../evaluator/conditions.ts";
+import { evaluate } from "../../evaluator/expressions.ts";
+import { isTruthy, passes } from "../../evaluator/facts.ts";
+import type { Native } from "../../evaluator/ir.ts";
+import { findCell, hasMember, opaqueCell, partOf } from "../../evaluator/members.ts";
+import { binary, concatenate, equals, equalsAny, truthy } from "../../evaluator/operators.ts";
+import { whereAny } from "../../evaluator/precision.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { entriesOf, hasEntry, isIncomplete } from "../../evaluator/tables.ts";
+import { literal, newArray, opaque, Trait, traitsOf, typeOf } from "../../evaluator/terms.ts";
+import type { ArrayAtom, Atom, ObjectAtom, Opaque, Term } from "../../evaluator/terms.ts";
+import { atomsOf, booleanOf, distribute, onlyAtom, where, within } from "../../evaluator/unions.ts";
+import type { Span } from "../../model/span.ts";
+import { libraryBase } from "./classes.ts";
+import { isDict, isTuple, merge, newDict } from "./containers.ts";
+
+type Operation = Native["perform"];
+
+const TYPE_OF_CLASS: Readonly<Record<string, string>> = {
+  str: "string",
+  int: "number",
+  float: "number",
+  bool: "boolean",
+  list: "array",
+  tuple: "array",
+  set: "array",
+  dict: "object",
+};
+
+const contents = new WeakMap<ArrayAtom | ObjectAtom, Opaque>();
+
+/** Stands for the items of a container that are not listed, so that two tests of them agree. */
+function unlisted(container: ArrayAtom | ObjectAtom): Opaque {
+  if (!contents.has(container)) contents.set(container, opaque());
+  return contents.get(container)!;
+}
+
+/** An empty container is false. */
+export function isFilled(run: Run, atom: Atom): Condition | undefined {
+  if (atom.kind === "opaque") {
+    if (atom.type === "array") return truthy(run, opaqueCell(run, atom, "length").value);
+    const mayBeDict =
+      atom.type === "object" && !atom.library && !atom.module && !atom.className && !atom.parts?.classes;
+    return mayBeDict ? passes(run, atom, "filled") : undefined;
+  }
+  if (atom.kind !== "array" && !isDict(atom)) {
+    const decides = atom.kind === "object" && (findCell(atom, "__len__") ?? findCell(atom, "__bool__"));
+    return decides ? isTruthy(run, unlisted(atom)) : undefined;
+  }
+  const items = atom.kind === "array" ? atom.items : entriesOf(run, atom);
+  const open = atom.kind === "array" ? atom.open || isUnsettled(run, atom) : isIncomplete(run, atom);
+  return or(
+    whereAny(items, ({ when }) => when),
+    open ? isTruthy(run, unlisted(atom)) : NEVER,
+  );
+}
+
+export function arithmetic(operator: string): Operation {
+  return (run, node, scope) => {
+    const left = evaluate(run, node.parts[0]!, scope);
+    const right = evaluate(run, node.parts[1]!, scope);
+    const all = (term: Term, type: string): boolean => atomsOf(run, term).every((atom) => typeOf(atom) === type);
+    const traits = (traitsOf(left) | traitsOf(right)) & ~Trait.untyped;
+    const [symbol = ""] = operator;
+    if (all(left, "number") && all(right, "number")) return binary(run, symbol, left, right, node);
+    if (symbol === "+" && (all(left, "string") || all(right, "string"))) return concatenate(run, [left, right], node);
+    if (all(left, "string") && symbol === "%") return formatted(run, left, right, node);
+    if (symbol === "*" && (all(left, "string") || all(right, "string"))) return opaque("string", node, traits);
+    return distribute(run, left, (first) => {
+      if (symbol === "+" && first.kind === "array") return joined(run, first, right, node);
+      if (symbol !== "|" || !isDict(first)) return opaque(first.kind === "array" ? "array" : undefined, node, traits);
+      const both = newDict(run, node);
+      for (const part of [first, right]) distribute(run, part, (from) => (merge(run, from, both), from));
+      return both;
+    });
+  };
+}
+
+/** A template filled in with `%` or `format`: its start is known. */
+export function formatted(run: Run, template: Term, values: Term, at: Span): Term {
+  const text = onlyAtom(run, template);
+  const start = text?.kind === "literal" ? String(text.value).replace(/[%{][^]*/, "") : "";
+  return concatenate(run, [literal(start), opaque("string", at, traitsOf(values))], at);
+}
+
+function joined(run: Run, first: ArrayAtom, second: Term, at: Span): Term {
+  const listings = [first, second].map((list) => itemsOf(run, list, at));
+  return newArray(
+    run,
+    at,
+    listings.flatMap(({ items }) => items),
+    listings.some(({ open }) => open),
+  );
+}
+
+/** `in`, or `not in`. */
+export function membership(wanted: boolean): Operation {
+  return (run, { parts }, scope) => {
+    const item = evaluate(run, parts[0]!, scope);
+    const found = where(evaluate(run, parts[1]!, scope), (holder) => contains(run, holder, item));
+    return booleanOf(wanted ? found : not(found));
+  };
+}
+
+function contains(run: Run, holder: Atom, item: Term): Condition {
+  if (isDict(holder)) return where(item, (key) => hasEntry(run, holder, key));
+  if (holder.kind === "array") {
+    const listed = equalsAny(run, item, holder.items);
+    return holder.open || isUnsettled(run, holder) ? or(listed, contains(run, unlisted(holder), item)) : listed;
+  }
+  return where(item, (part) => {
+    if (part.kind === "literal" || part.kind === "opaque") part.watch?.escaped();
+    if (holder.kind === "literal" || holder.kind === "opaque") holder.watch?.escaped();
+    if (holder.kind === "literal" && part.kind === "literal") return String(holder.value).includes(String(part.value));
+    if (holder.kind !== "opaque") return freshCondition();
+    if (part.kind === "opaque") return passes(run, part, `in #${holder.id}`);
+    return holder.type === "object"
+      ? hasMember(run, holder, part)
+      : passes(run, holder, part.kind === "literal" ? String(part.value) : "has");
+  });
+}
+
+export const instanceTest: Operation = (run, node, scope) => {
+  const [value, types] = node.parts.map((part) => evaluate(run, part, scope));
+  return booleanOf(isInstance(run, value!, types!));
+};
+
+export function isInstance(run: Run, value: Term, types: Term): Condition {
+  return where(types, (type) =>
+    type.kind === "array"
+      ? whereAny(type.items, (item) => isInstance(run, value, item.value))
+      : where(value, (atom) => isOfClass(run, atom, type)),
+  );
+}
+
+function isOfClass(run: Run, atom: Atom, type: Atom): Condition | boolean {
+  const name = (type.kind === "class" ? type.origin.name : type.kind === "opaque" ? type.key : undefined) ?? "";
+  const builtIn = Object.hasOwn(TYPE_OF_CLASS, name) ? TYPE_OF_CLASS[name] : undefined;
+  if (atom.kind === "opaque") {
+    if (atom.type && builtIn)
+      return atom.type === builtIn && !atom.className && (!atom.parts?.classes || passes(run, atom, name));
+    if (atom.type && atom.type !== "object" && type.kind === "class") return false;
+    const present = not(equals(run, atom, literal(undefined)));
+    // The same test as JavaScript's `typeof`, from which the model learns that a value is a string.
+    if (builtIn)
+      return and(present, equals(run, partOf(atom, "typeof", "string"), literal(name === "str" ? builtIn : name)));
+    return and(present, passes(run, atom, `instanceof ${name}`));
+  }
+  if (builtIn) {
+    if (atom.kind === "array") return builtIn === "array" && (name === "tuple") === isTuple(atom);
+    return atom.kind === "object" ? name === "dict" && isDict(atom) : typeOf(atom) === builtIn;
+  }
+  if (atom.kind === "literal" && atom.value == null) return false;
+  if (atom.kind !== "object" || isDict(atom)) return type.kind !== "class" && freshCondition();
+  if (atom.className)
+    return (
+      atom.className === name || (!/^[A-Z]\w+(Content|Result)$/.test(name) && type.kind !== "class" && freshCondition())
+    );
+  let ancestor: Atom | undefined = atom.instanceOf;
+  for (; ancestor?.kind === "class"; ancestor = ancestor.parent) {
+    if (ancestor === type || ancestor.origin.implements.includes(name)) return true;
+  }
+  return type.kind !== "class" && atom.instanceOf && libraryBase(atom.instanceOf)
+    ? passes(run, unlisted(atom), name)
+    : false;
+}
+
+/** An `except` clause for some classes lets other exceptions pass. */
+export const otherException: Operation = (run) => (within(run, freshCondition(), () => run.raise()), opaque());
+
+export const exitProcess: Operation = (run, { parts }, scope) => (
+  evaluate(run, parts[0]!, scope),
+  run.exit(),
+  opaque()
+);
+
+/** The None that a field or a module's variable starts with is mostly there to be replaced before it is used. */
+export const placeholderNone: Operation = (_run, origin) => ({
+  kind: "literal",
+  value: undefined,
+  origin,
+  guess: true,
+});
+
+/** After a retry loop whose last turn returns or raises, `return None` is there for the type checker. */
+export const noneAfterLoop: Operation = (run, origin) => {
+  return { kind: "literal", value: undefined, origin, guess: run.frame.testedCounter || run.frame.blurred };
+};

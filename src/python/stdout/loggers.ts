@@ -1,0 +1,176 @@
+import { each, nothing } from "../../evaluator/behaviours.ts";
+import { itemsOf } from "../../evaluator/collections.ts";
+import { ALWAYS, NEVER, and, not, or, type Condition } from "../../evaluator/conditions.ts";
+import { spanOf } from "../../evaluator/ir.ts";
+import { truthy } from "../../evaluator/operators.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { entriesOf } from "../../evaluator/tables.ts";
+import { described, opaque } from "../../evaluator/terms.ts";
+import type { Atom, Behaviour, Invocation, Library, Term } from "../../evaluator/terms.ts";
+import { atomsOf, distribute, optionsOf, stringOf, where, within } from "../../evaluator/unions.ts";
+import type { Span } from "../../model/span.ts";
+import { processOf } from "../process.ts";
+import { given, leftOut, valueGiven } from "../semantics/arguments.ts";
+import { isStdout, noteWrite, printing, streamOr } from "./streams.ts";
+
+/** Where a handler or console sends its output: to stdout on the paths of `when`, as chosen by the call at `at`. */
+interface Outlet {
+  readonly when: () => Condition;
+  readonly at: Span;
+  readonly library: string;
+  readonly reference?: Span;
+}
+
+const outlets = new WeakMap<Atom, Outlet>();
+
+function withOutlet(object: Atom, outlet: Outlet | undefined): Atom {
+  if (outlet) outlets.set(object, outlet);
+  return object;
+}
+
+function outletTo(run: Run, stream: Term, library: string, call: Invocation): Outlet {
+  const when = where(stream, isStdout);
+  const origin = atomsOf(run, stream).find(isStdout)?.origin;
+  return { when: () => when, at: call.site, library, reference: origin && spanOf(origin) };
+}
+
+function use(run: Run, { when, at, library, reference }: Outlet): void {
+  noteWrite(run, when(), at, { kind: "logger", library, reference });
+}
+
+function attach(run: Run, handler: Term): void {
+  distribute(run, handler, (atom) => (outlets.has(atom) && use(run, outlets.get(atom)!), atom));
+}
+
+export function configureRootLogger(run: Run): void {
+  const process = processOf(run);
+  process.logging = or(process.logging, run.path);
+}
+
+const basicConfig: Behaviour = (run, call) => {
+  within(run, or(not(processOf(run).logging), truthy(run, valueGiven(call, "force"))), () => {
+    use(run, outletTo(run, valueGiven(call, "stream"), "logging", call));
+    for (const { when, value } of itemsOf(run, valueGiven(call, "handlers"), call.site).items)
+      within(run, when, () => attach(run, value));
+  });
+  configureRootLogger(run);
+  return nothing(run, call);
+};
+
+const dictConfig: Behaviour = (run, call) => {
+  const entries = (table: Term | undefined): ReturnType<typeof entriesOf> =>
+    atomsOf(run, table).flatMap((atom) => (atom.kind === "object" ? entriesOf(run, atom) : []));
+  const handlers = entries(call.args[0]?.value).find(({ key }) => key === "handlers");
+  for (const { key, value } of entries(handlers?.value).flatMap((handler) => entries(handler.value))) {
+    for (const { when, atom } of key === "stream" ? optionsOf(run, value) : []) {
+      if (!atom.origin || (!isStdout(atom) && stringOf(run, atom) !== "ext://sys.stdout")) continue;
+      use(run, { when: () => when, at: atom.origin, library: "logging", reference: spanOf(atom.origin) });
+    }
+  }
+  return nothing(run, call);
+};
+
+const getLogger: Behaviour = (run, { site, args }) => {
+  const isRoot = args.length === 0;
+  const addHandler: Behaviour = (_run, call) => {
+    attach(run, valueGiven(call, "hdlr", 0));
+    if (isRoot) configureRootLogger(run);
+    return nothing(run, call);
+  };
+  const removeHandler: Behaviour = (_run, call) => {
+    if (isRoot) processOf(run).logging = NEVER;
+    return nothing(run, call);
+  };
+  const quiet = each("debug info warning error exception critical setLevel", nothing);
+  return described({ ...quiet, addHandler, removeHandler, handlers: { clear: removeHandler } }, site);
+};
+
+export const LOGGING: Library = {
+  basicConfig,
+  getLogger,
+  config: { dictConfig },
+  StreamHandler: (run, call) =>
+    withOutlet(described({}, call.site), outletTo(run, valueGiven(call, "stream", 0), "logging", call)),
+};
+
+/** A console with no `file` looks at `sys.stdout` each time that it prints. */
+function consoleOutlet(run: Run, call: Invocation): Outlet {
+  const file = valueGiven(call, "file");
+  const elsewhere = or(
+    and(leftOut(file), truthy(run, valueGiven(call, "stderr"))),
+    truthy(run, valueGiven(call, "quiet")),
+  );
+  return {
+    ...outletTo(run, file, "rich", call),
+    when: () => and(not(elsewhere), where(streamOr(run, file), isStdout)),
+  };
+}
+
+const Console: Behaviour = (run, call) => {
+  const outlet = consoleOutlet(run, call);
+  let captures = false;
+  const print: Behaviour = (_run, inner) => (captures || use(run, outlet), nothing(run, inner));
+  const capture: Behaviour = () => ((captures = true), opaque());
+  const methods = {
+    ...each("print log out rule line print_json print_exception", print),
+    capture,
+    begin_capture: capture,
+  };
+  return withOutlet(described(methods, call.site), outlet);
+};
+
+const RichHandler: Behaviour = (run, call) => {
+  const console = given(call, "console", 1)?.value;
+  const outlet = console
+    ? atomsOf(run, console)
+        .map((atom) => outlets.get(atom))
+        .find(Boolean)
+    : consoleOutlet(run, call);
+  return withOutlet(described({}, call.site), outlet);
+};
+
+export const RICH: Library = {
+  print: printing("rich.print"),
+  console: { Console },
+  logging: { RichHandler },
+};
+
+const addSink: Behaviour = (run, call) => (
+  use(run, outletTo(run, valueGiven(call, "sink", 0), "loguru", call)),
+  opaque()
+);
+
+export const LOGURU: Library = { logger: { add: addSink } };
+
+/** structlog prints to stdout until it is given a `logger_factory` that does otherwise. */
+export function structlogLibrary(run: Run): Library {
+  let configured = NEVER;
+  const factory: Behaviour = (_run, call) => {
+    const file = valueGiven(call, "file", 0);
+    const outlet = outletTo(run, streamOr(run, file), "structlog", call);
+    return withOutlet(
+      described({}, call.site),
+      leftOut(file) === ALWAYS ? { ...outlet, reference: undefined } : outlet,
+    );
+  };
+  const configure: Behaviour = (_run, call) => {
+    const chosen = valueGiven(call, "logger_factory");
+    attach(run, chosen);
+    configured = or(configured, and(run.path, not(leftOut(chosen))));
+    return nothing(run, call);
+  };
+  const logger: Behaviour = (_run, { site }) => {
+    const outlet = { when: () => not(configured), at: site, library: "structlog" };
+    const log: Behaviour = (_inner, call) => (use(run, outlet), nothing(run, call));
+    return described(each("debug info warning warn error exception critical msg", log), site);
+  };
+  return {
+    ...each("PrintLoggerFactory WriteLoggerFactory BytesLoggerFactory", factory),
+    ...each("configure configure_once", configure),
+    ...each("get_logger getLogger", logger),
+    stdlib: {
+      LoggerFactory: (_run, call) => described({}, call.site),
+      recreate_defaults: () => ((configured = ALWAYS), opaque()),
+    },
+  };
+}

@@ -1,0 +1,104 @@
+import type { Block, Catch, Expression, Statement } from "../../evaluator/ir.ts";
+import { iterate } from "../semantics/containers.ts";
+import { enterContext, leaveContext } from "../semantics/contexts.ts";
+import { otherException } from "../semantics/operators.ts";
+import { child, childrenOf, type Node } from "../tree.ts";
+import { lowerExpression, lowerTarget, operand } from "./expressions.ts";
+import type { Lowering } from "./lowering.ts";
+import { lowerBlock } from "./statements.ts";
+
+const CATCHES_ALL = /^$|\b(?:Base)?Exception\b/;
+const SUPPRESSES = /^(?:contextlib\.)?suppress\(/;
+
+export function lowerIf(cx: Lowering, node: Node): Statement {
+  const clauses = [node, ...childrenOf(node, "alternative")];
+  const branches = clauses
+    .filter(({ type }) => type !== "else_clause")
+    .map((clause) => ({ test: operand(cx, clause, 0), body: lowerBlock(cx, child(clause, "consequence")) }));
+  return { kind: "if", ...cx.span(node), branches, otherwise: lowerElse(cx, node) };
+}
+
+function lowerElse(cx: Lowering, node: Node): Block | undefined {
+  const clause = node.children.find(({ type }) => type === "else_clause");
+  return clause && lowerBlock(cx, child(clause, "body"));
+}
+
+export function lowerFor(cx: Lowering, node: Node): Statement {
+  const subject = cx.native(node.children[1] ?? node, [operand(cx, node, 1)], iterate);
+  // The loop's variable outlives the loop, so each turn assigns it from one of its own.
+  const item = cx.name("(item)", subject);
+  const first = cx.statement(cx.assign(lowerTarget(cx, node.children[0] ?? node), item));
+  return lowerLoop(cx, node, (body) => ({
+    kind: "for-each",
+    ...cx.span(node),
+    target: item,
+    over: "values",
+    subject,
+    body: cx.block(body, [first, body]),
+  }));
+}
+
+export function lowerWhile(cx: Lowering, node: Node): Statement {
+  const test = operand(cx, node, 0);
+  return lowerLoop(cx, node, (body) => ({ kind: "loop", ...cx.span(node), test, body, bodyFirst: false }));
+}
+
+function lowerLoop(cx: Lowering, node: Node, build: (body: Block) => Statement): Statement {
+  const label = child(node, "alternative") && `loop ${node.start}`;
+  cx.owner.loops.push(label);
+  const loop = build(lowerBlock(cx, child(node, "body")));
+  cx.owner.loops.pop();
+  const otherwise = lowerElse(cx, node);
+  if (!label || !otherwise) return loop;
+  return { kind: "labelled", ...cx.span(node), label, body: cx.block(node, [loop, otherwise]) };
+}
+
+/** Each `except` clause is a `try` of its own around those before it, and passes on what it does not catch. */
+export function lowerTry(cx: Lowering, node: Node): Statement {
+  let body = lowerBlock(cx, child(node, "body"));
+  const otherwise = lowerElse(cx, node);
+  if (otherwise) body = cx.block(body, [body, otherwise]);
+  for (const clause of node.children.filter(({ type }) => type === "except_clause")) {
+    body = cx.block(node, [{ kind: "try", ...cx.span(node), body, handler: lowerExcept(cx, clause) }]);
+  }
+  const last = node.children.at(-1);
+  if (last?.type !== "finally_clause") return body;
+  return { kind: "try", ...cx.span(node), body, finalizer: lowerBlock(cx, last.children[0]) };
+}
+
+function lowerExcept(cx: Lowering, clause: Node): Catch {
+  const value = child(clause, "value");
+  const aliased = value?.type === "as_pattern";
+  const alias = child(aliased ? value : clause, "alias");
+  const body = lowerBlock(cx, clause.children.at(-1));
+  const error = cx.name("(error)", alias ?? clause);
+  const before: Expression[] = [];
+  if (!CATCHES_ALL.test(cx.source(aliased ? value.children[0] : value)))
+    before.push(cx.native(clause, [], otherException));
+  if (alias) before.push(cx.assign(lowerTarget(cx, alias), error));
+  return { ...cx.span(clause), target: error, body: cx.block(body, [...before.map((it) => cx.statement(it)), body]) };
+}
+
+export function lowerWith(cx: Lowering, node: Node): Statement {
+  const items = (node.children[0]?.children ?? []).flatMap(({ children: [value] }) => {
+    const isGroup = value?.type === "parenthesized_expression" || value?.type === "tuple";
+    return isGroup ? value.children : (value ?? []);
+  });
+  return items.reduceRight(
+    (body, item) => {
+      const manager = item.type === "as_pattern" ? item.children[0]! : item;
+      const alias = child(item, "alias");
+      const held = cx.temporary(item);
+      const entered = cx.native(manager, [cx.assign(held, lowerExpression(cx, manager))], enterContext);
+      const handler = SUPPRESSES.test(cx.source(manager))
+        ? { ...cx.span(item), body: cx.block({ start: item.end, end: item.end }, []) }
+        : undefined;
+      const finalizer = cx.block(item, [cx.statement(cx.native(item, [held], leaveContext))]);
+      return cx.block(node, [
+        cx.statement(alias ? cx.assign(lowerTarget(cx, alias), entered) : entered),
+        { kind: "try", ...cx.span(node), body, handler, finalizer },
+      ]);
+    },
+    lowerBlock(cx, child(node, "body")),
+  );
+}

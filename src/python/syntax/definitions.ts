@@ -1,0 +1,136 @@
+import type { Block, Expression, Statement, TypeNode } from "../../evaluator/ir.ts";
+import { defineClass } from "../semantics/classes.ts";
+import { YIELDED } from "../semantics/contexts.ts";
+import { decorate, defineFunction } from "../semantics/functions.ts";
+import { child, type Node } from "../tree.ts";
+import { lowerExpression, operand } from "./expressions.ts";
+import { Owner, type Lowering } from "./lowering.ts";
+import { lowerBlock } from "./statements.ts";
+import { declaredClassType, lowerType } from "./types.ts";
+import type { Parameter, PythonClass, PythonFunction, Role } from "./unit.ts";
+
+const ROLES: Readonly<Record<string, Role>> = {
+  staticmethod: "static",
+  classmethod: "class",
+  property: "property",
+  cached_property: "property",
+};
+/** These define no function of their own under the name. */
+const SECONDARY = /^(overload|setter|deleter)$/;
+const NEVER_RETURNS = /\b(NoReturn|Never)\b/;
+/** `response.raise_for_status()` as the last word of a function is where it means to fail. */
+const FAILING_CALL = /^(?:await\s+)?[\w.]*\braise_for_\w+\(/;
+
+export function lowerDefinition(cx: Lowering, statement: Node): Statement | undefined {
+  const node = child(statement, "definition") ?? statement;
+  const name = cx.source(child(node, "name"));
+  const decorators: Expression[] = [];
+  let abstract = false;
+  for (const decorator of statement.children.filter(({ type }) => type === "decorator")) {
+    const word = /\w*$/.exec(cx.source(decorator.children[0]))![0];
+    if (SECONDARY.test(word)) return undefined;
+    if (word === "abstractmethod") abstract = true;
+    else if (Object.hasOwn(ROLES, word)) cx.owner.roles.set(name, ROLES[word]!);
+    else decorators.push(operand(cx, decorator, 0));
+  }
+  const defined = node.type === "class_definition" ? lowerClass(cx, node, name) : lowerFunction(cx, node, abstract);
+  const value = decorators.length > 0 ? cx.native(node, [defined, ...decorators], decorate) : defined;
+  return cx.statement(cx.assign(cx.target(name, node), value), statement);
+}
+
+export function lowerFunction(cx: Lowering, node: Node, abstract = false): Expression {
+  const outer = cx.owner;
+  const parameters = lowerParameters(cx, child(node, "parameters")?.children ?? []);
+  const owner = (cx.owner = new Owner("function"));
+  owner.receiver = outer.kind === "class" ? parameters[0]?.name : outer.receiver;
+  const [name, annotation] = [child(node, "name"), child(node, "return_type")];
+  const body = lowerBody(cx, node, abstract, outer.kind === "class");
+  const lowered: PythonFunction = {
+    kind: "function",
+    ...cx.span(node),
+    name: name && cx.source(name),
+    parameters,
+    body,
+    returnType: annotation && !owner.yields ? lowerType(cx, annotation) : undefined,
+    async: cx.text.startsWith("async", node.start) && !owner.yields,
+    generator: false,
+    arrow: true,
+    returnsValues: owner.returnsValues,
+    locals: owner.locals,
+    nameAt: cx.span(name ?? node),
+    annotationAt: annotation && cx.span(annotation),
+  };
+  cx.owner = outer;
+  cx.functions.push(lowered);
+  return cx.native(node, [lowered], defineFunction);
+}
+
+function lowerBody(cx: Lowering, node: Node, abstract: boolean, isMethod: boolean): Block {
+  const { owner } = cx;
+  const written = child(node, "body") ?? { ...node, type: "block", children: [] };
+  const returning = (value: Expression): Statement => {
+    owner.returnsValues = true;
+    return { kind: "return", ...cx.span(value), value };
+  };
+  if (node.type === "lambda") return cx.block(written, [returning(lowerExpression(cx, written))]);
+  const last = cx.source(written.children.at(-1));
+  // What stands in for an abstract method, or one of a protocol, is not known.
+  if (abstract || (isMethod && last === "...")) return cx.block(written, [returning(cx.unknown(written))]);
+
+  const body = lowerBlock(cx, written);
+  if (owner.yields) {
+    // A generator is run at once, and gives the list of what it yielded.
+    const yielded = cx.target(YIELDED, node);
+    const start = cx.statement(cx.assign(yielded, { kind: "array", ...cx.span(node), items: [] }));
+    return cx.block(written, [start, body, returning(yielded)]);
+  }
+  const fails =
+    NEVER_RETURNS.test(cx.source(child(node, "return_type"))) || (owner.returnsValues && FAILING_CALL.test(last));
+  return fails ? cx.block(written, [body, { kind: "throw", ...cx.span(written) }]) : body;
+}
+
+function lowerParameters(cx: Lowering, nodes: readonly Node[]): Parameter[] {
+  let starred = false;
+  return nodes.flatMap((node): Parameter | [] => {
+    const [, stars, name] = /^(\**)\s*([^\s:=]*)/.exec(cx.source(node))!;
+    const takes = stars === "**" ? "keywords" : stars ? "positions" : starred ? "keyword" : "either";
+    starred ||= stars !== "";
+    if (!name || name === "/") return [];
+    const [annotation, fallback] = [child(node, "type"), child(node, "value")];
+    return {
+      ...cx.span(node),
+      name,
+      takes,
+      target: cx.name(name, node),
+      fallback: fallback && lowerExpression(cx, fallback),
+      type: annotation && !stars ? lowerType(cx, annotation) : undefined,
+      annotation: annotation && cx.source(annotation),
+    };
+  });
+}
+
+function lowerClass(cx: Lowering, node: Node, name: string): Expression {
+  const written = child(node, "superclasses")?.children.filter(({ type }) => type !== "keyword_argument") ?? [];
+  const parents = written.map((base) => lowerExpression(cx, base));
+  const bases = written.map((base): TypeNode => lowerType(cx, base));
+  const outer = cx.owner;
+  const { fields, roles, locals } = (cx.owner = new Owner("class"));
+  const body = lowerBlock(cx, child(node, "body"));
+  cx.owner = outer;
+  const origin: PythonClass = {
+    kind: "class",
+    ...cx.span(node),
+    name,
+    nameAt: cx.span(child(node, "name") ?? node),
+    implements: bases.flatMap((base) => (base.kind === "reference" ? base.path.slice(-1) : [])),
+    members: [],
+    decorators: [],
+    bases,
+    fields,
+    roles,
+    locals,
+  };
+  cx.classes.set(name, origin);
+  cx.types.set(name, declaredClassType(origin, body));
+  return cx.native(node, parents, defineClass(origin, body));
+}

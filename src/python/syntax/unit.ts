@@ -1,0 +1,59 @@
+import type { Binding, ClassNode, FunctionNode, TypeNode, Unit } from "../../evaluator/ir.ts";
+import type { Span } from "../../model/span.ts";
+import type { Node } from "../tree.ts";
+import { Lowering } from "./lowering.ts";
+import { lowerBlock } from "./statements.ts";
+
+export interface PythonUnit extends Unit {
+  readonly imports: Map<string, { specifier: string; name: string }>;
+  /** The modules of its `import *` statements. */
+  readonly starred: readonly string[];
+  readonly classes: ReadonlyMap<string, PythonClass>;
+}
+
+export interface Parameter extends Binding {
+  readonly name: string;
+  readonly takes: "either" | "keyword" | "positions" | "keywords";
+  /** Its annotation as it is written. */
+  readonly annotation?: string;
+}
+
+export interface PythonFunction extends FunctionNode {
+  readonly parameters: readonly Parameter[];
+  readonly locals: ReadonlySet<string>;
+  readonly nameAt: Span;
+  /** Where its return annotation is. */
+  readonly annotationAt?: Span;
+}
+
+export type Role = "static" | "class" | "property";
+
+export interface PythonClass extends ClassNode {
+  readonly nameAt: Span;
+  readonly bases: readonly TypeNode[];
+  /** Its annotated attributes, in order. */
+  readonly fields: ReadonlyMap<string, TypeNode>;
+  readonly roles: ReadonlyMap<string, Role>;
+  readonly locals: ReadonlySet<string>;
+}
+
+/** Any module may assign another's variables and fields, so all units of a project share `assignments`. */
+export function lowerUnit(root: Node, file: string, text: string, assignments: Map<string, Span[]>): PythonUnit {
+  const cx = new Lowering(file, text, assignments);
+  const body = lowerBlock(cx, root);
+  const { types, imports, starred, classes, functions } = cx;
+  const exports = new Map(Array.from(cx.module.locals, (name) => [name, name]));
+  return {
+    file,
+    text,
+    body,
+    types,
+    imports,
+    exports,
+    assignments,
+    sharedVariables: new Set(),
+    functions,
+    starred,
+    classes,
+  };
+}
