@@ -16,6 +16,7 @@ export class Resolver {
   readonly #files: ReadonlySet<string>;
   readonly #folders = new Set<string>();
   readonly #resolved = new Map<string, string | undefined>();
+  #allRoots?: ReadonlySet<string>;
 
   constructor(project: Project) {
     this.#project = project;
@@ -81,12 +82,12 @@ export class Resolver {
   });
 
   /** Those of the other distributions in the repository. */
-  readonly #otherRoots = memoise((_: void): string[] => {
-    const dirs = new Set(
-      this.#project.files.filter((file) => basename(file) === INIT).map((file) => this.rootOf(file)),
-    );
-    return [...dirs];
-  });
+  #otherRoots(): ReadonlySet<string> {
+    const { files } = this.#project;
+    return (this.#allRoots ??= new Set(
+      files.filter((file) => basename(file) === INIT).map((file) => this.rootOf(file)),
+    ));
+  }
 
   #isPackage(folder: string): boolean {
     return this.#files.has(join(folder, INIT));
