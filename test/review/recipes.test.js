@@ -10,7 +10,7 @@ import { execute, PROJECT, server, TestRepository } from "./repository.js";
 const read = (path) => readFileSync(join(PROJECT, path), "utf8");
 const pages = [
   ...readdirSync(PROJECT),
-  ...readdirSync(join(PROJECT, "docs"), { recursive: true }).map((name) => `docs/${name}`),
+  ...readdirSync(join(PROJECT, "docs"), { recursive: true, encoding: "utf8" }).map((name) => `docs/${name}`),
 ];
 const recipes = pages
   .filter((page) => page.endsWith(".md"))
