@@ -1,5 +1,6 @@
 import type { Finding } from "../src/model/finding.ts";
 import type { Server } from "../src/model/server.ts";
+import { auditOnlyRules } from "./audit-only.ts";
 import { invalidContent } from "./invalid-content.ts";
 import { invalidResult } from "./invalid-result.ts";
 import { liveOnlyRules } from "./live-only.ts";
@@ -43,6 +44,7 @@ export const rules: readonly Rule[] = [
   stdoutRebound,
   staleIgnore,
   ...liveOnlyRules,
+  ...auditOnlyRules,
 ];
 
 /** Gives one finding for each rule and place, however many tools and servers share it, in the order of the source. */

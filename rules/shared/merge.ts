@@ -7,10 +7,10 @@ import { contains } from "./calls.ts";
 const MOST_RELATED = 24;
 
 /** One finding for each rule and place, in the order of the source. */
-export function mergeFindings(findings: readonly Finding[]): Finding[] {
-  const groups = new Map<string, Finding[]>();
+export function mergeFindings<Found extends Finding>(findings: readonly Found[]): Found[] {
+  const groups = new Map<string, Found[]>();
   for (const finding of findings) {
-    const key = `${finding.rule} ${finding.at ? spanKey(finding.at) : finding.message}`;
+    const key = findingKey(finding);
     const group = groups.get(key);
     if (group) group.push(finding);
     else groups.set(key, [finding]);
@@ -18,8 +18,12 @@ export function mergeFindings(findings: readonly Finding[]): Finding[] {
   return [...groups.values()].map(merge).sort(bySource);
 }
 
+export function findingKey({ rule, at, message }: Finding): string {
+  return `${rule} ${at ? spanKey(at) : message}`;
+}
+
 /** The guesses at a place add nothing to what is certain there. */
-function merge(group: readonly Finding[]): Finding {
+function merge<Found extends Finding>(group: readonly Found[]): Found {
   const certain = group.filter(({ confidence }) => confidence === "high");
   const members = certain.length > 0 ? certain : group;
   const first = members[0]!;

@@ -2,6 +2,7 @@ import { rules, runRules } from "../../rules/index.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Analysis, Server } from "../model/server.ts";
 import type { Note } from "../model/span.ts";
+import { UserError } from "../model/user-error.ts";
 import { ruleById } from "../project/config.ts";
 import { memoise } from "../project/memoise.ts";
 import type { Project } from "../project/project.ts";
@@ -38,7 +39,8 @@ export interface Scan {
 
 /** To scan changed text, pass `{ ...project, sources: project.sources.withTexts(texts) }`. */
 export async function scanProject(project: Project, options: ScanOptions = {}): Promise<Scan> {
-  for (const id of options.rules ?? []) ruleById(id);
+  const misplaced = options.rules?.map(ruleById).find(({ audit }) => audit);
+  if (misplaced) throw new UserError(`${misplaced.id} runs only in \`mcp-codemod audit\``);
   return judge(project, await analyse(project), options);
 }
 

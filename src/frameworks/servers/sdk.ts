@@ -181,7 +181,7 @@ export const handlerFromFactory: Behaviour = (run, call) => {
 export const sdk1: Framework = { packages: [SDK_1], library: library(SDK_1) };
 
 export const sdk2: Framework = {
-  packages: [SDK_2, "@modelcontextprotocol/node"],
+  packages: [SDK_2, "@modelcontextprotocol/node", "@modelcontextprotocol/server-legacy"],
   library: {
     ...library(SDK_2),
     serveStdio(run, call) {

@@ -1,0 +1,16 @@
+import type { Finding } from "./finding.ts";
+
+/** When a fault strikes: today, after the move to SDK 2, or for clients on protocol revision 2026-07-28. */
+export const WHENS = ["now", "sdk-2", "2026-07-28"] as const;
+export type When = (typeof WHENS)[number];
+
+/** What resolves a fault: `--fix`, the official `v1-to-v2` renamer, or a person. */
+export const RESOLVERS = ["fix", "renamer", "person"] as const;
+export type Resolver = (typeof RESOLVERS)[number];
+
+export interface MigrationFinding extends Finding {
+  readonly when: When;
+  readonly resolvedBy: Resolver;
+  /** For a fault of today: what the client will see on SDK 2, where that differs. */
+  readonly effectOnSdk2?: string;
+}
