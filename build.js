@@ -19,7 +19,7 @@ for (const name of readdirSync("dist")) if (name.endsWith(".js")) rmSync(`dist/$
 
 const { metafile } = await build({
   metafile: true,
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", "audit-worker": "src/audit/worker.ts" },
   outdir: "dist",
   bundle: true,
   splitting: true,

@@ -17,6 +17,13 @@ export const commands = new Map<string, CommandEntry>([
     { summary: "Check a running server in any language, with no source", load: () => import("./commands/probe.ts") },
   ],
   ["replay", { summary: "Send a recorded session again, and compare", load: () => import("./commands/replay.ts") }],
+  [
+    "audit",
+    {
+      summary: "Find what is broken in a fleet of servers, and what a migration will break",
+      load: () => import("./commands/audit.ts"),
+    },
+  ],
   ["guard", { summary: "Run a stdio server, and repair what it sends", load: () => import("./commands/guard.ts") }],
   [
     "review",

@@ -72,7 +72,7 @@ export function discover(targets: readonly Target[], packages: Packages, workspa
 }
 
 /** The package, or else the repository, whose entry points may lead into a folder. None leads into its tests. */
-function rootAround(dir: string, packages: Packages): string | undefined {
+export function rootAround(dir: string, packages: Packages): string | undefined {
   for (const candidate of ancestors(dir)) {
     if (isCommonGround(candidate)) return undefined;
     if (packages.isPackage(candidate) || existsSync(join(candidate, ".git"))) {

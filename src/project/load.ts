@@ -31,7 +31,7 @@ export function loadProject(paths: readonly string[], cwd: string = process.cwd(
   };
 }
 
-function targetOf(written: string, cwd: string): Target {
+export function targetOf(written: string, cwd: string): Target {
   try {
     // Node resolves a file's imports from where it really lies, so the analysis does too.
     const path = realpathSync.native(resolve(cwd, written));

@@ -35,7 +35,8 @@ function shown(code: string): string {
   return printable(code.replaceAll("\t", "  "));
 }
 
-function cells(text: string): number {
+/** The width of a text in a terminal. */
+export function cells(text: string): number {
   if (/^[ -~]*$/.test(text)) return text.length;
   return text
     .replace(/\p{Mn}/gu, "")

@@ -1,0 +1,51 @@
+import { relativePath } from "../project/paths.ts";
+import type { AuditOptions } from "./audit-project.ts";
+import { type FleetProject, split } from "./fleet.ts";
+import { failedProject, type Results } from "./report.ts";
+import { type Limits, LIMITS, WorkerProcess } from "./worker-process.ts";
+
+export interface RunOptions extends AuditOptions {
+  readonly jobs: number;
+  readonly limits?: Limits;
+  /** Told of each project when it is done. */
+  readonly onDone?: (path: string) => void;
+}
+
+/** Audits projects side by side. One that fails becomes a row with its cause. */
+export async function auditProjects(projects: readonly FleetProject[], run: RunOptions): Promise<Results[]> {
+  const { jobs, limits = LIMITS, onDone, ...options } = run;
+  // The largest go first, so that none is left to run alone at the end.
+  const waiting = projects.toSorted((a, b) => b.size - a.size);
+  const results: Results[] = [];
+  const crowdedOut: FleetProject[] = [];
+  const work = async (): Promise<void> => {
+    const worker = new WorkerProcess(limits);
+    for (let project; (project = waiting.shift());) {
+      const parts = await audit(project, worker, options);
+      if (jobs > 1 && parts.some(mayHaveLostItsPort)) crowdedOut.push(project);
+      else {
+        results.push(...parts);
+        onDone?.(relativePath(options.cwd, project.path));
+      }
+    }
+    worker.close();
+  };
+  await Promise.all(Array.from({ length: Math.min(jobs, projects.length) }, work));
+  return crowdedOut.length > 0 ? [...results, ...(await auditProjects(crowdedOut, { ...run, jobs: 1 }))] : results;
+}
+
+async function audit(project: FleetProject, worker: WorkerProcess, options: AuditOptions): Promise<Results[]> {
+  const answer = project.error
+    ? { error: project.error }
+    : await worker.run({ project: { ...project, members: [] }, options });
+  if ("results" in answer) return [answer.results];
+  if (project.members.length === 0) return [failedProject(relativePath(options.cwd, project.path), answer.error)];
+  const parts: Results[] = [];
+  for (const part of split(project)) parts.push(...(await audit(part, worker, options)));
+  return parts;
+}
+
+/** Many HTTP servers want the same port, and another of the fleet may have held it. */
+function mayHaveLostItsPort({ servers }: Results): boolean {
+  return servers.some(({ live, transports }) => live?.error && transports.some((kind) => kind !== "stdio"));
+}
