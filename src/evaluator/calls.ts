@@ -15,6 +15,7 @@ import {
 import { applyResultType } from "./declared-types.ts";
 import { catching } from "./exceptions.ts";
 import { childFrame, type Frame } from "./frame.ts";
+import { isNever } from "./ir.ts";
 import { bindParameter } from "./patterns.ts";
 import { SMALL_GUARD } from "./precision.ts";
 import { promiseOf } from "./promises.ts";
@@ -131,6 +132,7 @@ function runBody(run: Run, frame: Frame, callee: Closure, call: Invocation): Ter
     }
   }
   if (run.exited !== exited) run.path = and(run.path, not(run.exited));
+  if (isNever(node.returnType) && run.path !== NEVER) run.raise();
   if (node.generator) result = opaque("object", call.site);
   return node.returnType ? applyResultType(run, result, node.returnType, scope) : result;
 }

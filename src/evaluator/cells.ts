@@ -1,15 +1,23 @@
 import { ALWAYS, freshCondition, simplify } from "./conditions.ts";
+import { applyType } from "./declared-types.ts";
 import { truthyWhere } from "./facts.ts";
 import type { Unit } from "./ir.ts";
 import type { Run } from "./run.ts";
 import { isNullish, opaque, typeOf, type Cell, type Source, type Term } from "./terms.ts";
-import { either } from "./unions.ts";
+import { allOptions, either, union } from "./unions.ts";
 
 /** Assigns on the current path; other paths keep what they had. */
 export function writeCell(run: Run, cell: Cell, value: Term, source?: Source): void {
   const shared = run.tracing && cell.made !== run.task;
   if (shared) rememberForUndo(run, cell);
   const lifetime = shared ? run.taskPath : cell.born;
+  if (cell.elsewhere && value.kind === "object") {
+    // The other task that may have filled the variable would have run this very assignment.
+    const { elsewhere } = cell;
+    cell.value = union(
+      allOptions(cell.value).map(({ when, atom }) => ({ when, value: atom === elsewhere ? value : atom })),
+    );
+  }
   cell.value = cell.unbound || lifetime === run.path ? value : either(simplify(run.path, lifetime), value, cell.value);
   cell.source = source;
   cell.task = run.task;
@@ -22,7 +30,7 @@ export function writeCell(run: Run, cell: Cell, value: Term, source?: Source): v
 function rememberForUndo(run: Run, cell: Cell): void {
   const { value, source, getter } = cell;
   run.undo.push(() => {
-    const latest = cell.value.kind === "union" ? cell.value.options.map(({ atom }) => atom) : [cell.value];
+    const latest = allOptions(cell.value).map(({ atom }) => atom);
     const instance = latest.find((atom) => atom.kind === "object" && atom.instanceOf);
     const filled = instance && value.kind === "literal" && isNullish(value);
     Object.assign(cell, { value: filled ? either(freshCondition(), instance, value) : value, source, getter });
@@ -40,7 +48,9 @@ export function allowForOtherTasks(run: Run, cell: Cell, name: string, unit: Uni
   const changed = opaque(isNullish(cell.value) ? undefined : typeOf(cell.value));
   changed.key = name;
   if (!changed.type) changed.facts = truthyWhere(ALWAYS);
-  const { value } = cell;
+  const { value, declared } = cell;
+  if (declared && !changed.type) applyType(run, changed, declared.type, declared);
   cell.value = either(freshCondition(), changed, value);
-  run.undo.push(() => (cell.value = value));
+  cell.elsewhere = changed;
+  run.undo.push(() => Object.assign(cell, { value, elsewhere: undefined }));
 }

@@ -83,6 +83,7 @@ function initialiseFields(run: Run, type: ClassAtom, self: ObjectAtom | ClassAto
     if (!member.value && (self.fields.has(member.key) || type.parent)) continue;
     const { value, source } = fieldValue(run, member, scope, type.origin);
     writeField(run, self, member.key, value, source);
+    if (member.type) self.fields.get(member.key)!.declared = { type: member.type, unit: scope.unit };
   }
 }
 
@@ -95,7 +96,8 @@ function fieldValue(run: Run, { value: node, type }: ClassMember, scope: Scope, 
 /** Instances that stand in for an opaque object when one of its methods is called. */
 export function instanceFor(run: Run, holder: Opaque, method: string, call: Invocation): Term | undefined {
   const declared = holder.parts?.classes?.();
-  if (!declared && (holder.module || holder.type || holder.call || !DISTINCTIVE_NAME.test(method))) return undefined;
+  const lost = !holder.module && (holder.call ? holder.call.construct : !holder.type);
+  if (!declared && !(lost && DISTINCTIVE_NAME.test(method))) return undefined;
   const candidates = declared
     ? declared.filter((type) => findMethod(type, method))
     : run.classes.filter((type) => type.methods.has(method));

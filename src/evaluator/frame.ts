@@ -11,6 +11,8 @@ export interface Frame {
   readonly depth: number;
   /** How many calls that only compute data lead to it, counting from the last that does more. */
   readonly dataDepth: number;
+  /** What it returns may be the result of the tool call. */
+  readonly answers?: boolean;
   /** The path on which it was entered. */
   readonly entered: Condition;
   readonly callee?: Closure;
@@ -70,11 +72,12 @@ export function childFrame(
     parent,
     depth: parent.depth + 1,
     dataDepth:
-      callee && run.dataFunctions.has(callee.origin)
+      callee && run.roles.get(callee.origin) === "data"
         ? parent.dataDepth + 1
         : callee?.origin.name
           ? 0
           : parent.dataDepth,
+    answers: callee ? mayAnswer(run, parent, callee, call!) : imports === undefined,
     entered: run.path,
     callee,
     call,
@@ -84,6 +87,11 @@ export function childFrame(
     calls: [],
     jumps: [],
   };
+}
+
+export function mayAnswer(run: Run, caller: Frame, { origin }: Closure, { tail, direct }: Invocation): boolean {
+  if (!run.tracing || !caller.answers) return false;
+  return !caller.callee || tail || !direct || run.roles.get(origin) === "builds-result";
 }
 
 export function passStep(frame: Frame, kind: Step["kind"], at: Span): void {

@@ -175,7 +175,7 @@ export type Import = Of<
 export type TypeNode =
   | { readonly kind: "primitive"; readonly type: ValueType }
   | { readonly kind: "literal"; readonly value: Primitive }
-  | { readonly kind: "any" | "unknown" }
+  | { readonly kind: "any" | "unknown" | "never" }
   | { readonly kind: "union" | "intersection"; readonly options: readonly TypeNode[] }
   | { readonly kind: "array"; readonly element: TypeNode }
   | { readonly kind: "object"; readonly fields: ReadonlyMap<string, TypeNode> }
@@ -193,6 +193,11 @@ export function walk(root: object, visit: (node: Syntax) => boolean | void): voi
     if ("kind" in child && (!("start" in child) || visit(child as Syntax) === false)) continue;
     walk(child, visit);
   }
+}
+
+/** Whether a declared result type says that the function does not return. */
+export function isNever(type: TypeNode | undefined): boolean {
+  return (type?.kind === "reference" && type.path[0] === "Promise" ? type.args[0] : type)?.kind === "never";
 }
 
 export function withoutCasts(expression: Expression): Expression {

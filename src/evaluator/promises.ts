@@ -3,7 +3,7 @@ import { NEVER, ALWAYS, and, not, or, type Condition } from "./conditions.ts";
 import { mayHaveFailed } from "./exceptions.ts";
 import type { Run } from "./run.ts";
 import type { PromiseAtom, Term } from "./terms.ts";
-import { distribute, union, within } from "./unions.ts";
+import { allOptions, distribute, union, within } from "./unions.ts";
 
 /** A promise of a value. A value that is itself a promise is adopted. */
 export function promiseOf(
@@ -12,7 +12,7 @@ export function promiseOf(
   rejected: Condition = NEVER,
   sound: Condition = NEVER,
 ): PromiseAtom {
-  const options = value.kind === "union" ? value.options : [{ when: ALWAYS, atom: value }];
+  const options = allOptions(value);
   if (!options.some(({ atom }) => atom.kind === "promise")) return { kind: "promise", origin, value, rejected, sound };
   for (const { when, atom } of options) if (atom.kind === "promise") rejected = or(rejected, and(when, atom.rejected));
   const settled = union(

@@ -8,36 +8,43 @@ const WRITE_ALIAS = /([\w$]+)\s*[=:][^=\n(]*(?:console\.(?:log|info|debug)|proce
 const CALLED = /([\w$]+)\s*(?:\?\.|<[^<>()\n]*>)?\(|\.([\w$]+)\.bind\b/g;
 
 /**
- * The functions that only compute data: by the names that they call, they can neither write to stdout nor build a
- * result. Most of a server is such code, and a tool call need not follow it to the bottom.
+ * What a named function may do, judging by its text and the names that it calls. Most of a server only computes data,
+ * and a tool call need not follow such code to the bottom.
  */
-export function findDataFunctions(run: Run, writesMatter: boolean): Set<FunctionNode> {
-  const data = new Set<FunctionNode>();
+export type Role = "builds-result" | "writes" | "data";
+
+export function findRoles(run: Run, writesMatter: boolean): Map<FunctionNode, Role> {
+  const roles = new Map<FunctionNode, Role>();
   const callers = new Map<string, FunctionNode[]>();
   const aliases = new Map<string, string[]>();
-  const relevant = new Set<string>();
+  const names = { "builds-result": new Set<string>(), writes: new Set<string>() };
   for (const [module] of run.modules.values()) {
     const { text, functions, imports, exports } = module!.unit;
     for (const [local, { name }] of imports) if (local !== name) listUnder(aliases, name).push(local);
     for (const [name, local] of exports) if (local !== name) listUnder(aliases, local).push(name);
-    if (writesMatter) for (const [, alias] of text.matchAll(WRITE_ALIAS)) relevant.add(alias!);
+    if (writesMatter) for (const [, alias] of text.matchAll(WRITE_ALIAS)) names.writes.add(alias!);
     for (const node of functions) {
       if (!node.name) continue;
       const body = text.slice(node.body.start, node.end);
-      if (BUILDS_RESULT.test(body) || (writesMatter && WRITES.test(body))) {
-        relevant.add(node.name);
-        continue;
-      }
-      data.add(node);
-      for (const [, called, bound] of body.matchAll(CALLED)) listUnder(callers, (called ?? bound)!).push(node);
+      const writes = writesMatter && WRITES.test(body);
+      const builds = BUILDS_RESULT.test(body);
+      roles.set(node, builds ? "builds-result" : writes ? "writes" : "data");
+      if (writes) names.writes.add(node.name);
+      if (builds) names["builds-result"].add(node.name);
+      else for (const [, called, bound] of body.matchAll(CALLED)) listUnder(callers, (called ?? bound)!).push(node);
     }
   }
   for (const { origin } of run.classes) if (origin.name) listUnder(aliases, "constructor").push(origin.name);
-  for (const name of relevant) {
-    for (const alias of aliases.get(name) ?? []) relevant.add(alias);
-    for (const caller of callers.get(name) ?? []) if (data.delete(caller)) relevant.add(caller.name!);
+  for (const role of ["writes", "builds-result"] as const) {
+    for (const name of names[role]) {
+      for (const alias of aliases.get(name) ?? []) names[role].add(alias);
+      for (const caller of callers.get(name) ?? []) {
+        roles.set(caller, role);
+        names[role].add(caller.name!);
+      }
+    }
   }
-  return data;
+  return roles;
 }
 
 function listUnder<Item>(lists: Map<string, Item[]>, key: string): Item[] {

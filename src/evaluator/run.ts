@@ -13,6 +13,7 @@ import type { Meaning } from "./facts.ts";
 import type { Frame } from "./frame.ts";
 import type { FunctionNode, Unit } from "./ir.ts";
 import { SMALL_PATH } from "./precision.ts";
+import type { Role } from "./relevance.ts";
 import type { Module, Scope } from "./scope.ts";
 import { Serving } from "./serving/serving.ts";
 import type { History } from "./summaries.ts";
@@ -101,7 +102,7 @@ export class Run {
   readonly histories = new Map<FunctionNode, History>();
   readonly standIns = new Map<Condition, Condition>();
   /** Known once tool calls begin. */
-  dataFunctions: ReadonlySet<FunctionNode> = new Set();
+  roles: ReadonlyMap<FunctionNode, Role> = new Map();
   readonly meanings = new Map<Condition, Meaning>();
   /** The assignments that ran before any tool call. */
   readonly startupAssignments = new Set<Span>();

@@ -33,6 +33,7 @@ export function execute(run: Run, node: Statement, scope: Scope, last: boolean):
       if (shared && value.kind === "literal" && isNullish(value)) value = { ...value, guess: true };
       if (node.type) value = applyType(run, value, node.type, scope);
       declare(run, node.target, { value, source: node.value && { node: node.value, scope } }, scope, home);
+      if (shared && node.type) home.cells.get(node.target.name)!.declared = { type: node.type, unit: scope.unit };
       break;
     }
     case "return":

@@ -1,7 +1,8 @@
 import { holdsCode } from "./collections.ts";
 import { ALWAYS, NEVER, compatible, type Condition } from "./conditions.ts";
 import { applyResultType } from "./declared-types.ts";
-import type { Frame } from "./frame.ts";
+import { type Frame, mayAnswer } from "./frame.ts";
+import { type FunctionNode, isNever, walk } from "./ir.ts";
 import { promiseOf } from "./promises.ts";
 import type { Run } from "./run.ts";
 import { opaque, typeOf, type Closure, type Invocation, type Term } from "./terms.ts";
@@ -25,6 +26,8 @@ export interface History {
   /** Some call by name looks at the result. */
   inspected: boolean;
   active: number;
+  /** The last task that ran it. */
+  task: number;
   readonly summaries: Map<string, Summary>;
 }
 
@@ -49,6 +52,7 @@ export function remember(run: Run, frame: Frame, entry: Condition, result: Term,
   const history = historyOf(run, frame.callee!);
   history.active--;
   history.lastCost = cost;
+  history.task = run.task;
   if (cost <= CHEAP) return;
   history.totalCost += cost;
   const summary = { frame, entry, result, returns: run.path !== NEVER };
@@ -61,10 +65,21 @@ export function unknownResult(run: Run, callee: Closure, call: Invocation): Term
     if ((value.kind === "object" || value.kind === "array") && value.task === run.task) value.open = true;
   }
   const { returnType, async, name } = callee.origin;
+  if (neverReturns(callee.origin)) {
+    if (async) return promiseOf(opaque(), call.site, ALWAYS);
+    run.raise();
+  }
   const unknown = opaque(undefined, call.site);
   unknown.key = name;
   const value = returnType ? applyResultType(run, unknown, returnType, callee.scope) : unknown;
   return async ? promiseOf(value, call.site) : value;
+}
+
+function neverReturns({ returnType, body }: FunctionNode): boolean {
+  if (isNever(returnType)) return true;
+  let returns = body.statements.at(-1)?.kind !== "throw";
+  if (!returns) walk(body, ({ kind }) => kind !== "function" && !(returns ||= kind === "return"));
+  return !returns;
 }
 
 function knownResult(run: Run, history: History, callee: Closure, call: Invocation): Term | undefined {
@@ -78,14 +93,16 @@ function knownResult(run: Run, history: History, callee: Closure, call: Invocati
   // Before any tool call, a run on another branch says nothing of this one: that may be the one that serves stdio.
   if (summary && (run.tracing || (compatible(summary.entry, run.path) && !followsCode))) return replay(run, summary);
   const allowance = run.tracing ? ALLOWANCE.toolCall : ALLOWANCE.startup;
-  return followsCode || history.totalCost < allowance ? undefined : unknownResult(run, callee, call);
+  // Tools share their wrappers and dispatchers, and each has the right to one pass through them.
+  const owed = history.task !== run.task && mayAnswer(run, run.frame, callee, call);
+  return followsCode || owed || history.totalCost < allowance ? undefined : unknownResult(run, callee, call);
 }
 
 /** The further data is computed from where it is used, the shorter a function must be to be worth following. */
 function isDistantData(run: Run, { origin }: Closure, call: Invocation): boolean {
   if (origin.end - origin.start <= (LONGEST_DATA_FUNCTION[run.frame.dataDepth] ?? 0)) return false;
   return (
-    run.dataFunctions.has(origin) &&
+    run.roles.get(origin) === "data" &&
     origin.name !== "constructor" &&
     !call.args.some(({ value }) => holdsCode(value, 1))
   );
@@ -120,7 +137,15 @@ function withoutOldConditions(result: Term): Term {
 function historyOf(run: Run, { origin }: Closure): History {
   let history = run.histories.get(origin);
   if (!history) {
-    history = { lastCost: 0, totalCost: 0, tracing: run.tracing, inspected: false, active: 0, summaries: new Map() };
+    history = {
+      lastCost: 0,
+      totalCost: 0,
+      tracing: run.tracing,
+      inspected: false,
+      active: 0,
+      task: 0,
+      summaries: new Map(),
+    };
     run.histories.set(origin, history);
   } else if (history.tracing !== run.tracing) {
     history.tracing = run.tracing;

@@ -1,7 +1,7 @@
 import type { Span } from "../model/span.ts";
 import type { Condition } from "./conditions.ts";
 import type { Facts } from "./facts.ts";
-import type { ClassNode, Expression, FunctionNode, Primitive, TypeNode, ValueType } from "./ir.ts";
+import type { ClassNode, Expression, FunctionNode, Primitive, TypeNode, Unit, ValueType } from "./ir.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 import type { Route } from "./serving/uses.ts";
@@ -69,6 +69,10 @@ export interface Cell extends Slot {
   getter?: boolean;
   /** No path has assigned it yet, and reading it would throw, so the first assignment replaces its value. */
   unbound?: boolean;
+  /** The type of a variable or field that starts out empty. */
+  declared?: { readonly type: TypeNode; readonly unit: Unit };
+  /** What stands for the value that another task may have assigned. */
+  elsewhere?: Opaque;
   /** An import, looked up when first read because of cycles. */
   link?: { readonly namespace: Term; readonly name: string };
 }

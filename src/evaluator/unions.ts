@@ -79,6 +79,10 @@ export function booleanOf(condition: Condition): Term {
   return either(condition, TRUE, FALSE);
 }
 
+export function allOptions(term: Term): readonly Option[] {
+  return term.kind === "union" ? term.options : [{ when: ALWAYS, atom: term }];
+}
+
 /** The options that are possible on the current path. */
 export function optionsOf(run: Run, term: Term): readonly Option[] {
   if (term.kind !== "union") return [{ when: ALWAYS, atom: term }];

@@ -6,7 +6,7 @@ import type { Entry } from "./entries.ts";
 import { callExports, functionsAround, startUp, visitMark } from "./explore.ts";
 import type { Mark, SearchHost } from "./search-host.ts";
 
-/** How many entry points may try for a mark that none reaches. */
+/** How many entry points may try for a mark that none reaches, or for a package with no server. */
 const MOST_ATTEMPTS = 2;
 
 /** Runs entry points until every marked place has been reached, and then visits those that are left. */
@@ -15,7 +15,7 @@ export class Search {
   readonly marked: readonly string[];
   readonly #project: Project;
   readonly #host: SearchHost;
-  readonly #attempts = new Map<Mark, number>();
+  readonly #attempts = new Map<Mark | string, number>();
   #marks: readonly Mark[];
 
   constructor(project: Project, host: SearchHost, marks: readonly Mark[]) {
@@ -30,11 +30,16 @@ export class Search {
     const wanted = this.#marks.filter((mark) => inReach(mark) && (this.#attempts.get(mark) ?? 0) < MOST_ATTEMPTS);
     const serves =
       wanted.some(({ kind }) => kind === "server") || this.found.servers.some(({ at }) => reaches.has(at.file));
-    if (!serves || (wanted.length === 0 && !command)) return;
+    // Several packages may each build a server of their own with one shared factory.
+    const { dir } = this.#project.packageOf(file);
+    const lacksServer = !this.found.servers.some(({ packageDir }) => packageDir === dir);
+    const tries = this.#attempts.get(dir) ?? 0;
+    if (!serves || (wanted.length === 0 && !command && !(lacksServer && tries < MOST_ATTEMPTS))) return;
+    this.#attempts.set(dir, tries + 1);
     for (const mark of wanted) this.#attempts.set(mark, (this.#attempts.get(mark) ?? 0) + 1);
     this.#run(file, (run) => {
       const module = startUp(run, this.#host);
-      const done = (): boolean => wanted.every((mark) => this.#isReached(mark, run));
+      const done = (): boolean => run.serving.servers.size > 0 && wanted.every((mark) => this.#isReached(mark, run));
       if (module && !done() && (run.serving.servers.size === 0 || !run.serving.stdio)) callExports(run, module, done);
     });
   }

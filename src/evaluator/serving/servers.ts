@@ -4,7 +4,7 @@ import type { Project } from "../../project/project.ts";
 import { callValue } from "../calls.ts";
 import { ALWAYS, NEVER, compatible } from "../conditions.ts";
 import { spanOf } from "../ir.ts";
-import { findDataFunctions } from "../relevance.ts";
+import { findRoles } from "../relevance.ts";
 import type { Run } from "../run.ts";
 import { dispatchAll } from "./dispatch.ts";
 import { handlerSpan } from "./places.ts";
@@ -20,13 +20,17 @@ const CORS = /access-control-allow-origin|["'/]cors["']|(?<![\w-])cors\s*[(:]|CO
 export function serversOf(run: Run, project: Project, language: Language): Server[] {
   const { serving } = run;
   if (serving.stdio === NEVER) serving.stdio = serving.stdioMade;
-  if (!run.host.plainResults) run.dataFunctions = findDataFunctions(run, serving.stdio !== NEVER);
+  if (!run.host.plainResults) run.roles = findRoles(run, serving.stdio !== NEVER);
   // A handler may build further servers; those are not the program's own.
   const records = mergeAssumed([...serving.servers.values()]);
   const parts = records.map((record) => {
     const dispatched = dispatchAll(run, record);
     const registered = distinct(run, record.registrations).map((registration) => describeTool(run, registration));
-    return { record, ...dispatched, tools: [...registered, ...dispatched.tools] };
+    // A handler that wraps the SDK's own may single out registered tools by name.
+    const names = new Set(registered.map(({ name }) => name));
+    const wrapping = ({ name, handler }: Tool): boolean =>
+      names.has(name) && (handler?.outcomes.some(({ shape }) => shape.kind === "unknown") ?? false);
+    return { record, ...dispatched, tools: [...registered, ...dispatched.tools.filter((tool) => !wrapping(tool))] };
   });
   if (serving.stdio !== NEVER) {
     for (const other of serving.otherHandlers.splice(0)) {

@@ -152,7 +152,9 @@ function usesOf(owner: FunctionNode, name: string): number {
   let counts = useCounts.get(owner);
   if (!counts) {
     const found = new Map<string, number>();
-    walk(owner.body, (node) => void (node.kind === "name" && found.set(node.name, (found.get(node.name) ?? 0) + 1)));
+    walk(owner.body, (node) => {
+      if (node.kind === "name") found.set(node.name, (found.get(node.name) ?? 0) + 1);
+    });
     useCounts.set(owner, (counts = found));
   }
   return counts.get(name) ?? 0;

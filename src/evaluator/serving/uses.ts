@@ -44,5 +44,5 @@ export function usesOf(run: Run, own: ServerRecord, all: readonly ServerRecord[]
   return [...run.serving.uses.values()]
     .flat()
     .filter(({ server }) => own === (server && all.includes(server) ? server : all[0]))
-    .map(({ server: _, ...use }) => use);
+    .map(({ path, at, asKey, caught, tool }) => ({ path, at, asKey, caught, tool }));
 }

@@ -89,11 +89,15 @@ function ask(run: Run, router: Router, method: string, params: Term): Term {
     });
     replies.push({ when: run.path, value: result.value, frame: builder });
   };
+  let misrouted = false;
+  run.onComparison = (subject, label) => (misrouted ||= label === method && subject.watch === undefined);
   const queued = run.queue.length;
   const args = withMessage(run, router, message, params);
   const returned = awaitValue(run, callClosure(run, callee, { ...frame.call!, args }));
   drain(run, queued);
-  run.onObject = run.message = undefined;
+  run.onObject = run.onComparison = run.message = undefined;
+  // A router that tests some other value than the request's method has given the replies to every request.
+  if (misrouted) return opaque();
   if (replies.length === 0) {
     const isEnvelope = atomsOf(run, returned).some(
       (atom) => atom.kind === "literal" || (atom.kind === "object" && atom.fields.has("jsonrpc")),

@@ -44,17 +44,17 @@ function folding(compute: (...paths: string[]) => string): Behaviour {
   };
 }
 
-const join = folding(path.join);
+const join = folding((...paths) => path.join(...paths));
 
 const PATH: Library = {
   join,
   // The working directory of the server is not that of the scan.
   resolve: (run, call) =>
     (path.isAbsolute(pathOf(run, call.args[0]?.value) ?? "") ? join : returning("string"))(run, call),
-  normalize: folding(path.normalize),
-  dirname: folding(path.dirname),
-  basename: folding(path.basename),
-  extname: folding(path.extname),
+  normalize: folding((file) => path.normalize(file)),
+  dirname: folding((file) => path.dirname(file)),
+  basename: folding((file, suffix) => path.basename(file, suffix)),
+  extname: folding((file) => path.extname(file)),
   relative: returning("string"),
 };
 

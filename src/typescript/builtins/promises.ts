@@ -41,6 +41,7 @@ function callback(call: Invocation, index: number): Term | undefined {
 }
 
 export const PROMISE_METHODS: Readonly<Record<string, Behaviour>> = {
+  // oxlint-disable-next-line unicorn/no-thenable -- a table of methods, never awaited
   then: (run, call) => then(run, call, callback(call, 0), callback(call, 1)),
   catch: (run, call) => then(run, call, undefined, callback(call, 0)),
   finally(run, call) {

@@ -120,7 +120,7 @@ function deferCallbacks(run: Run, callee: Opaque, name: string, call: Invocation
         for (const { value, getter } of atom.fields.values()) if (!getter) visit(value, depth - 1);
     }
   };
-  for (const { value } of call.args) visit(value, 2);
+  for (const { value } of call.args) visit(value, 3);
 }
 
 /** A name for a call's arguments, where they are all constants or values with an identity. */

@@ -15,6 +15,7 @@ const KEYWORDS: Partial<Record<SyntaxKind, TypeNode>> = {
   [SyntaxKind.FunctionType]: { kind: "primitive", type: "function" },
   [SyntaxKind.TupleType]: { kind: "primitive", type: "array" },
   [SyntaxKind.AnyKeyword]: { kind: "any" },
+  [SyntaxKind.NeverKeyword]: { kind: "never" },
   [SyntaxKind.UndefinedKeyword]: UNDEFINED,
 };
 
