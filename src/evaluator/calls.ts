@@ -23,10 +23,10 @@ import type { Catcher, Run } from "./run.ts";
 import { Scope } from "./scope.ts";
 import { runBlock } from "./statements.ts";
 import { recall, remember, unknownResult } from "./summaries.ts";
-import { missing, newArray, newCell, newObject, opaque } from "./terms.ts";
+import { missing, newArray, newCell, newObject, nextId, opaque } from "./terms.ts";
 import type { Atom, Closure, Invocation, Term } from "./terms.ts";
 import { usingHolder, writeField } from "./members.ts";
-import { unionOnPath } from "./unions.ts";
+import { allOptions, narrowed, unionOnPath } from "./unions.ts";
 
 export function callValue(run: Run, target: Term, call: Invocation): Term {
   return target.kind === "union"
@@ -110,6 +110,7 @@ function runBody(run: Run, frame: Frame, callee: Closure, call: Invocation): Ter
   const { path: entry, departures, exited } = run;
   const { events } = run.serving;
   const mark = conditionMark();
+  const firstId = nextId();
   const scope = new Scope(callee.scope.unit, callee.scope);
   if (!node.arrow) {
     scope.cells.set("this", newCell(run, call.self ?? opaque()));
@@ -126,6 +127,7 @@ function runBody(run: Run, frame: Frame, callee: Closure, call: Invocation): Ter
     const kept = run.tracing || run.serving.events === events ? outsideView(exact, mark) : exact;
     if (kept !== exact) {
       // Why the call may throw is of no use to its caller, and such reasons multiply. That it may is enough.
+      result = narrowedWithin(result, run.path, firstId, 3);
       run.path = and(entry, kept);
       run.exited = exited;
       run.risks++;
@@ -141,6 +143,18 @@ function runBody(run: Run, frame: Frame, callee: Closure, call: Invocation): Ter
 function outsideView(condition: Condition, mark: number): Condition {
   const outside = forgetSince(condition, mark);
   return isLargerThan(outside, SMALL_GUARD) ? ALWAYS : outside;
+}
+
+/** Narrows a value, and in place the fields and items of what it holds that was made after `firstId`. */
+function narrowedWithin(term: Term, path: Condition, firstId: number, depth: number): Term {
+  const value = narrowed(term, path);
+  for (const { atom } of depth > 0 ? allOptions(value) : []) {
+    if ((atom.kind !== "object" && atom.kind !== "array") || atom.id < firstId) continue;
+    for (const slot of atom.kind === "array" ? atom.items : atom.fields.values()) {
+      slot.value = narrowedWithin(slot.value, path, firstId, depth - 1);
+    }
+  }
+  return value;
 }
 
 function resultOf(run: Run, { returns, callee }: Frame): Term {

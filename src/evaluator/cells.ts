@@ -18,7 +18,9 @@ export function writeCell(run: Run, cell: Cell, value: Term, source?: Source): v
       allOptions(cell.value).map(({ when, atom }) => ({ when, value: atom === elsewhere ? value : atom })),
     );
   }
-  cell.value = cell.unbound || lifetime === run.path ? value : either(simplify(run.path, lifetime), value, cell.value);
+  const next = cell.unbound || lifetime === run.path ? value : either(simplify(run.path, lifetime), value, cell.value);
+  const mixed = next.kind === "union" && next !== value;
+  cell.value = mixed ? { kind: "union", options: next.options, latest: { path: run.path, value } } : next;
   cell.source = source;
   cell.task = run.task;
   cell.parameterOf = undefined;

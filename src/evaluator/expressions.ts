@@ -15,7 +15,7 @@ import type { Scope } from "./scope.ts";
 import { copyFields } from "./tables.ts";
 import { literal, missing, newArray, newCell, newObject, nextId, opaque } from "./terms.ts";
 import type { ClassAtom, Closure, Item, Term } from "./terms.ts";
-import { atomsOf, branch, distribute, union, type Guarded, unionOnPath } from "./unions.ts";
+import { atomsOf, branch, distribute, type Guarded, narrowed, union, unionOnPath } from "./unions.ts";
 
 export function evaluate(run: Run, node: Expression, scope: Scope): Term {
   run.steps++;
@@ -32,7 +32,7 @@ export function evaluate(run: Run, node: Expression, scope: Scope): Term {
         typeof key === "string"
           ? readMember(run, holder, key, node)
           : readIndex(run, holder, evaluate(run, key, scope), node);
-      return run.frame.blurred ? withGuesses(value) : value;
+      return asRead(run, value);
     }
     case "call":
       return evaluateCall(run, node, scope, false);
@@ -106,7 +106,13 @@ function readName(run: Run, node: Name, scope: Scope): Term {
   if (!cell) return run.host.global(run, node.name, node);
   if (cell.link) followLink(run, cell, node);
   else if (cell.task !== run.task && run.tracing) allowForOtherTasks(run, cell, node.name, scope.unit);
-  return run.frame.blurred ? withGuesses(cell.value) : cell.value;
+  return asRead(run, cell.value);
+}
+
+function asRead(run: Run, stored: Term): Term {
+  if (stored.kind !== "union") return stored;
+  const value = narrowed(stored, run.path);
+  return run.frame.blurred ? withGuesses(value) : value;
 }
 
 function evaluateLogical(run: Run, { operator, operands }: Logical, scope: Scope): Term {

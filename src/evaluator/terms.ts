@@ -16,6 +16,8 @@ export type Atom = Literal | Opaque | ObjectAtom | ArrayAtom | Closure | ClassAt
 export interface Union {
   readonly kind: "union";
   readonly options: readonly Option[];
+  /** The assignment that made it. It still tells the value on that path when the options' conditions were given up. */
+  readonly latest?: { readonly path: Condition; readonly value: Term };
 }
 
 export interface Option {

@@ -1,14 +1,15 @@
 import {
   ALWAYS,
-  NEVER,
   and,
   compatible,
+  type Condition,
   freshCondition,
+  implies,
+  isLargerThan,
+  NEVER,
   not,
   or,
-  type Condition,
   simplify,
-  isLargerThan,
 } from "./conditions.ts";
 import { SMALL_GUARD, asGuess, forkOn, SMALL_PATH, whereAny } from "./precision.ts";
 import type { Run } from "./run.ts";
@@ -87,6 +88,15 @@ export function allOptions(term: Term): readonly Option[] {
 export function optionsOf(run: Run, term: Term): readonly Option[] {
   if (term.kind !== "union") return [{ when: ALWAYS, atom: term }];
   return term.options.filter(({ when }) => compatible(when, run.path));
+}
+
+/** A value without what a path rules out, so that it stays ruled out when the reason is forgotten. */
+export function narrowed(term: Term, path: Condition): Term {
+  if (term.kind !== "union") return term;
+  if (term.latest && implies(path, term.latest.path)) return narrowed(term.latest.value, path);
+  const options = term.options.filter(({ when }) => compatible(when, path));
+  if (options.length === term.options.length || options.length === 0) return term;
+  return options.length === 1 ? options[0]!.atom : { kind: "union", options };
 }
 
 export function atomsOf(run: Run, term: Term | undefined): Atom[] {
