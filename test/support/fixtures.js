@@ -50,7 +50,7 @@ export function portTo(sdk, text) {
 }
 
 /** Reads marks of the form `// expect: RULE` and `// expect: RULE (low)`; several are separated by commas. */
-function marksIn(files) {
+export function marksIn(files) {
   return Object.entries(files).flatMap(([file, text]) =>
     text.split("\n").flatMap((content, index) => {
       const marks = /\/\/ expect: (.*)/.exec(content)?.[1].split(", ") ?? [];
