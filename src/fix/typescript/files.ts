@@ -1,11 +1,12 @@
 import { statSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
+import { indentAt } from "../lines.ts";
 import { type Expression, Node, Project, type SourceFile } from "./morph.ts";
 import type { Span } from "../../model/span.ts";
 import type { Sources } from "../../project/sources.ts";
 import { firstIndex } from "../edits.ts";
 import { Declined } from "../speller.ts";
-import { indentAt, type Style, styleOf } from "./style.ts";
+import { type Style, styleOf } from "./style.ts";
 
 export interface ParsedFile {
   readonly path: string;

@@ -1,3 +1,4 @@
+import { indentAt, lineStart, startsLine } from "../lines.ts";
 import {
   type InterfaceDeclaration,
   type NamedImports,
@@ -8,7 +9,7 @@ import {
 import type { Edit } from "../../model/repair.ts";
 import { type Code, layOut, object, oneLine } from "./code.ts";
 import { fileOf, indentOf } from "./files.ts";
-import { afterLineComments, indentAt, lineStart, startsLine } from "./style.ts";
+import { afterLineComments } from "./style.ts";
 import { type Invocation, isInvocation } from "./syntax.ts";
 
 export type ListNode = ObjectLiteralExpression | Invocation | NamedImports | TypeLiteralNode | InterfaceDeclaration;

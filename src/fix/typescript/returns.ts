@@ -1,3 +1,4 @@
+import { indentAt, lineEnd, lineStart, startsLine } from "../lines.ts";
 import { type Block, Node, type ReturnStatement, type SwitchStatement } from "./morph.ts";
 import type { Repair } from "../../model/repair.ts";
 import { Declined } from "../speller.ts";
@@ -6,7 +7,7 @@ import { fileOf } from "./files.ts";
 import { extraFields, fallbackCode } from "./results.ts";
 import { layOutAt, type Rewrite } from "./rewrite.ts";
 import { allowReturnedResult, allowReturnedText, returnsKeepLiterals } from "./signatures.ts";
-import { continuesLine, indentAt, lineEnd, lineStart, startsLine } from "./style.ts";
+import { continuesLine } from "./style.ts";
 import { descendants, isFunction } from "./syntax.ts";
 
 export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "return-result" }>): void {

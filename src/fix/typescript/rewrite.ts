@@ -1,10 +1,10 @@
+import { indentAt, lineStart } from "../lines.ts";
 import { Node, SyntaxKind } from "./morph.ts";
 import type { Edit } from "../../model/repair.ts";
 import { type CleanUp, Declined, type Spelling } from "../speller.ts";
 import { type Code, HOLE, type Layout, layOut, oneLine } from "./code.ts";
 import { fileOf, type Files, indentOf, nodesAround } from "./files.ts";
 import { type Additions, listEdits, type ListNode } from "./lists.ts";
-import { indentAt, lineStart } from "./style.ts";
 import { inPlaceOf, type Term, termOf } from "./terms.ts";
 
 /** `outer` gives way to `term`, whose hole is `inner`. */

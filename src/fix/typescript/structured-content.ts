@@ -1,3 +1,4 @@
+import { indentAt } from "../lines.ts";
 import { Node, SyntaxKind } from "./morph.ts";
 import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
@@ -9,7 +10,6 @@ import { constantValue, declarationOf, freeName } from "./names.ts";
 import { textBlock } from "./results.ts";
 import { movedText, type Rewrite } from "./rewrite.ts";
 import { allowFields, allowResultAt, keepsLiterals } from "./signatures.ts";
-import { indentAt } from "./style.ts";
 import { bare, contains, dressed, hasEffects } from "./syntax.ts";
 import { tight } from "./terms.ts";
 import { asJson } from "./text.ts";

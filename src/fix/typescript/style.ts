@@ -1,3 +1,4 @@
+import { indentAt, lineEnd, newlineOf } from "../lines.ts";
 import { compiler, type ts } from "./morph.ts";
 
 /** How a file is written, so that inserted code can look the same. */
@@ -61,7 +62,7 @@ export function styleOf(root: ts.SourceFile): Style {
   const isKept = (width: number): boolean =>
     lines.filter((line) => line.trimEnd().length > width).length <= lines.length * LONG_LINE_SHARE;
   return {
-    newline: lines.filter((line) => line.endsWith("\r")).length * 2 >= Math.max(lines.length - 1, 1) ? "\r\n" : "\n",
+    newline: newlineOf(text),
     indent: winner("indent", "  "),
     quote: winner("quote", '"'),
     semicolon: winner("semicolon", ";"),
@@ -79,26 +80,6 @@ function takesSemicolon(node: ts.Node): boolean {
     compiler.isReturnStatement(node) ||
     compiler.isImportDeclaration(node)
   );
-}
-
-export function lineStart(text: string, offset: number): number {
-  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
-}
-
-/** Where the line ends, before its line break. */
-export function lineEnd(text: string, offset: number): number {
-  const end = text.indexOf("\n", offset);
-  if (end < 0) return text.length;
-  return text[end - 1] === "\r" ? end - 1 : end;
-}
-
-/** The indentation of the line that holds `offset`. */
-export function indentAt(text: string, offset: number): string {
-  return /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))![0];
-}
-
-export function startsLine(text: string, offset: number): boolean {
-  return text.slice(lineStart(text, offset), offset).trim() === "";
 }
 
 /** Steps over comments that end the line. Undefined when more code follows on it. */

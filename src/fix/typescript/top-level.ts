@@ -1,3 +1,4 @@
+import { lineEnd, lineStart, startsLine } from "../lines.ts";
 import { Node } from "./morph.ts";
 import type { Edit } from "../../model/repair.ts";
 import { object, oneLine, quoted } from "./code.ts";
@@ -5,7 +6,7 @@ import { fileOf, parse, type ParsedFile } from "./files.ts";
 import { listEdits } from "./lists.ts";
 import { declarationOf, declarationsIn, freeName, mentionsOf, moduleOf, usesOf } from "./names.ts";
 import type { Rewrite } from "./rewrite.ts";
-import { afterLineComments, continuesLine, lineEnd, lineStart, startsLine } from "./style.ts";
+import { afterLineComments, continuesLine } from "./style.ts";
 import { hasEffects, keyOf, stringValue } from "./syntax.ts";
 
 /** Makes an export of a module available at `from`, and returns the name to write there. */
