@@ -2,13 +2,14 @@ import { stringify } from "csv-stringify/sync";
 import { RESOLVERS, WHENS } from "../model/migration.ts";
 import { printable } from "../report/printable.ts";
 import type { AuditReport } from "./report.ts";
-import { recursionOf, type Row, STATUSES, summarise } from "./summary.ts";
+import { placeOf, recursionOf, type Row, STATUSES, summarise } from "./summary.ts";
 
 type Column = readonly [name: string, valueOf: (row: Row) => string | number | undefined];
 
 const COLUMNS: readonly Column[] = [
   ["name", ({ server }) => server.name],
   ["path", ({ server }) => server.path],
+  ["built at", ({ server }) => placeOf(server)],
   ["status", ({ status }) => STATUSES[status]],
   ["language", ({ server }) => server.language],
   ["sdk", ({ sdk }) => sdk],

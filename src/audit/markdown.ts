@@ -53,10 +53,10 @@ export function renderMarkdown(report: AuditReport): string {
   return `${blocks.join("\n\n")}\n`;
 }
 
-function serverRow({ server, status, sdk, revision, stages, automatic }: Row): string[] {
+function serverRow({ server, place, status, sdk, revision, stages, automatic }: Row): string[] {
   return [
     markdownText(server.name),
-    codeCell(server.path),
+    codeCell(place),
     STATUSES[status],
     ...[sdk, server.transports.join(", "), revision + (server.live?.revisions ? " (live)" : "")].map(markdownText),
     server.error === undefined ? `${server.tools.length}` : "",
@@ -65,7 +65,7 @@ function serverRow({ server, status, sdk, revision, stages, automatic }: Row): s
   ];
 }
 
-function details({ server, failure }: Row): string[] {
+function details({ server, place, failure }: Row): string[] {
   const items = [
     ...(failure === undefined ? [] : [`**Failed:** ${markdownMessage(failure)}`]),
     ...server.findings.map(findingItem),
@@ -74,7 +74,7 @@ function details({ server, failure }: Row): string[] {
   ];
   if (items.length === 0) return [];
   return [
-    `### ${markdownText(server.name)} (${inlineCode(server.path)})\n\n${items.map((item) => `- ${item}`).join("\n")}`,
+    `### ${markdownText(server.name)} (${inlineCode(place)})\n\n${items.map((item) => `- ${item}`).join("\n")}`,
   ];
 }
 

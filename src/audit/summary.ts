@@ -7,6 +7,8 @@ import type { AuditedFinding, AuditedServer, AuditReport } from "./report.ts";
 /** What the formats show of a server, beside its own fields. */
 export interface Row {
   readonly server: AuditedServer;
+  /** Its package's folder or, where that holds several servers, the place where it is constructed. */
+  readonly place: string;
   readonly status: Status;
   /** Why the project, or its live check, failed. */
   readonly failure?: string;
@@ -67,7 +69,9 @@ export const RESOLVER_NAMES: Readonly<Record<Resolver, string>> = {
 };
 
 export function summarise({ servers: all }: AuditReport): Summary {
-  const rows = all.map(rowOf).sort(byUrgency);
+  const perPath = new Map<string, number>();
+  for (const { path } of all) perPath.set(path, (perPath.get(path) ?? 0) + 1);
+  const rows = all.map((server) => rowOf(server, perPath.get(server.path)! > 1)).sort(byUrgency);
   const servers = all.filter(({ error }) => error === undefined);
   const findings = servers.flatMap((server) => server.findings);
   return {
@@ -117,7 +121,7 @@ export function placeOf({ file, line }: { file?: string; line?: number }): strin
   return [file, line].filter((part) => part !== undefined).join(":");
 }
 
-/** Such as "`tree` (output, published wrongly)". */
+/** Such as "tree (output, publishes correctly)". */
 export function recursionOf({ recursiveTools }: AuditedServer): string[] {
   return recursiveTools.map(
     ({ name, schema, publishes }) =>
@@ -125,7 +129,7 @@ export function recursionOf({ recursiveTools }: AuditedServer): string[] {
   );
 }
 
-function rowOf(server: AuditedServer): Row {
+function rowOf(server: AuditedServer, sharesPath: boolean): Row {
   const { sdk, live, error, findings } = server;
   const stages = tableOf(WHENS, (when): Stage => {
     const own = findings.filter((finding) => finding.when === when);
@@ -139,6 +143,7 @@ function rowOf(server: AuditedServer): Row {
     server.language === "python" ? `${sdk?.name} (Python)` : sdk?.name.replace("@modelcontextprotocol/", "");
   return {
     server,
+    place: (sharesPath && placeOf(server)) || server.path,
     status: failure && first !== "now" ? "failed" : unfailed,
     failure,
     sdk: sdk ? `${sdkName} ${sdk.version ?? ""}`.trim() : error ? "" : "none",

@@ -19,7 +19,7 @@ export function renderText(report: AuditReport, colour: boolean): string {
     const text = [errors > 0 && `${errors}E`, warnings > 0 && `${warnings}W`].filter(Boolean).join(" ");
     return [text || "-", errors > 0 ? red : warnings > 0 ? yellow : dim];
   };
-  const serverRow = ({ server, sdk, revision, stages, automatic }: Row): Cell[] => [
+  const serverRow = ({ server, place, sdk, revision, stages, automatic }: Row): Cell[] => [
     server.name.length > WIDEST_NAME ? `${server.name.slice(0, WIDEST_NAME - 1)}…` : server.name,
     ...(server.error === undefined
       ? [
@@ -32,7 +32,7 @@ export function renderText(report: AuditReport, colour: boolean): string {
           String(server.gaps.length || "-"),
         ]
       : [["failed", red] as const, ...Array<string>(8).fill("")]),
-    [server.path, dim],
+    [place, dim],
   ];
   const head = (...names: string[]): Cell[] => names.map((name) => [name, bold]);
   const stageNames = WHENS.map((when) => STAGE_NAMES[when]);
@@ -56,7 +56,7 @@ export function renderText(report: AuditReport, colour: boolean): string {
     ),
     ...section(
       head("Failed", "Cause"),
-      summary.rows.flatMap(({ server, failure }) => (failure === undefined ? [] : [[server.path, failure]])),
+      summary.rows.flatMap(({ place, failure }) => (failure === undefined ? [] : [[place, failure]])),
     ),
     ...section(
       head("Start here", "First error"),

@@ -26,9 +26,15 @@ test("the terminal table has a row for each server, the most urgent first, and n
   assert.doesNotMatch(text, /[^\P{Cc}\n]|^::/mu);
 });
 
+test("servers that share a package are told apart by where they are built", () => {
+  const [first] = report.servers.filter(({ name }) => name === "carts");
+  const servers = [first, { ...first, file: "carts/admin.ts", line: 3 }];
+  assert.match(renderText({ ...report, servers }, false), /carts\/src\/server\.ts:\d+\n.* carts\/admin\.ts:3\n/);
+});
+
 test("CSV has a line for each server, and no cell is a formula", () => {
   const [head, ...lines] = renderCsv(report).trimEnd().split("\n");
-  assert.match(head, /^name,path,status,/);
+  assert.match(head, /^name,path,built at,status,/);
   assert.equal(lines.length, report.servers.length);
   assert.match(
     lines.find((line) => line.includes(",odd,")),

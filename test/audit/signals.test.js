@@ -23,7 +23,7 @@ function marksIn(file) {
 }
 
 test("each marked signal is found, and no look-alike", () => {
-  const sources = readdirSync(signals, { recursive: true }).filter((file) => /\.(?:c?js|ts|py)$/.test(file));
+  const sources = readdirSync(signals, { recursive: true }).filter((file) => /\.(?:c?js|ts|py|txt)$/.test(file));
   const expected = [...sources.flatMap(marksIn), ...JSON.parse(readFileSync(join(signals, "expected.json"), "utf8"))];
   const found = findingsOf(report).map(({ file, line, when, rule }) => `${file}:${line} ${when} ${rule}`);
   assert.deepEqual(found.map(String).sort(), expected.map(String).sort());

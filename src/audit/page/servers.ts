@@ -21,8 +21,8 @@ const COLUMNS: readonly Column[] = [
     title: "Server",
     classes: "server",
     sortBy: ({ server }) => server.name,
-    cell: ({ server: { name, path }, failure }) =>
-      markup`<button class="open" aria-expanded="false"><b>${name}</b>${path !== name && markup`<span class="path">${path}</span>`}${
+    cell: ({ server: { name }, place, failure }) =>
+      markup`<button class="open" aria-expanded="false"><b>${name}</b>${place !== name && markup`<span class="path">${place}</span>`}${
         failure !== undefined && markup`<span class="path cause">${failure}</span>`
       }</button>`,
   },
@@ -97,14 +97,14 @@ function filterOptions({ rules }: Summary): Content {
 }
 
 function serverRows(row: Row, rank: number): Content {
-  const { server, stages, status, sdk, failure } = row;
+  const { server, place, stages, status, sdk, failure } = row;
   const tags = new Set([
     `is:${failure === undefined ? status : "failed"}`,
     ...WHENS.filter((when) => stages[when].errors > 0).map((when) => `error:${when}`),
     ...server.findings.map(({ when, rule }) => `rule:${when}:${rule}`),
   ]);
   const words = new Set([
-    ...[server.name, server.path, server.language, sdk, ...server.transports],
+    ...[server.name, place, server.language, sdk, ...server.transports],
     ...server.tools.map(({ name }) => name),
     ...server.findings.map(({ rule }) => rule),
   ]);
