@@ -33,12 +33,22 @@ export function dependencyVersion(
   lockfileIn: (dir: string) => Lockfile | undefined,
 ): string | undefined {
   const dirs = [...ancestors(packageDir)];
-  const range = firstOf(dirs, (dir) => declaredDependencies(packages.at(dir).manifest)[name]);
-  return (
-    firstOf(dirs, (dir) => jsonAt(readOptional(join(dir, "node_modules", name, "package.json")), "version")) ??
-    firstOf(dirs, (dir) => lockfileIn(dir)?.({ name, range, importer: relativePath(dir, packageDir) })) ??
-    (range === undefined ? undefined : newestInRange(name, range))
-  );
+  const rangeIn = (dir: string): unknown => declaredDependencies(packages.at(dir).manifest)[name];
+  const range = firstOf(dirs, rangeIn);
+  const versionIn = (dir: string): unknown => {
+    const version =
+      jsonAt(readOptional(join(dir, "node_modules", name, "package.json")), "version") ??
+      lockfileIn(dir)?.({ name, range, importer: relativePath(dir, packageDir) });
+    // What lies around a package may be there for another one, or for mcp-codemod itself.
+    return typeof version === "string" && rangeIn(dir) !== range && rulesOut(range, version) ? undefined : version;
+  };
+  return firstOf(dirs, versionIn) ?? (range === undefined ? undefined : newestInRange(name, range));
+}
+
+function rulesOut(range: string | undefined, version: string): boolean {
+  if (range === undefined) return false;
+  const semver = loadSemver();
+  return semver.validRange(range) !== null && !semver.satisfies(version, range, { includePrerelease: true });
 }
 
 /** A range that is not semver, such as `catalog:`, is settled elsewhere and counts as allowing no change. */
@@ -60,7 +70,7 @@ export function declarationOf(
   return undefined;
 }
 
-/** Required late: a scan of a project with its dependencies installed never needs it. */
+/** Required late: a scan of a package with its own dependencies installed never needs it. */
 function loadSemver(): typeof Semver {
   return createRequire(import.meta.url)("semver") as typeof Semver;
 }

@@ -46,6 +46,13 @@ test("the installed package comes before the lockfile", (t) => {
   assert.equal(versionIn(t, files), "1.4.1");
 });
 
+test("what is installed around a package yields to its own lockfile, and to a range that rules it out", (t) => {
+  const around = { [`node_modules/${sdk}/package.json`]: { version: "1.32.3" } };
+  assert.equal(versionIn(t, { ...around, "app/yarn.lock": lockfiles[2][2] }), "1.9.0");
+  assert.equal(versionIn(t, around, "~1.12.1"), "1.12.1");
+  assert.equal(versionIn(t, around, "catalog:"), "1.32.3");
+});
+
 test("a range gives the newest release that it is known to allow", (t) => {
   const expected = {
     "^1.2.0": "1.32.3",
