@@ -73,9 +73,7 @@ function details({ server, place, failure }: Row): string[] {
     ...server.gaps.map((gap) => `Not followed, at ${inlineCode(placeOf(gap))}: ${markdownMessage(gap.message)}`),
   ];
   if (items.length === 0) return [];
-  return [
-    `### ${markdownText(server.name)} (${inlineCode(place)})\n\n${items.map((item) => `- ${item}`).join("\n")}`,
-  ];
+  return [`### ${markdownText(server.name)} (${inlineCode(place)})\n\n${items.map((item) => `- ${item}`).join("\n")}`];
 }
 
 function findingItem(finding: AuditedFinding): string {
