@@ -1,8 +1,9 @@
+import type { Fix } from "../src/model/repair.ts";
 import type { Exit } from "../src/model/server.ts";
 import { hasContentArray, mayBeError } from "../src/model/validity.ts";
 import type { Shape } from "../src/model/value.ts";
 import type { Rule } from "./rule.ts";
-import { aboutCall, callsOf, contains, noteAt, textsOf, type Call } from "./shared/calls.ts";
+import { aboutCall, callsOf, contains, firstPrivateExit, noteAt, textsOf, type Call } from "./shared/calls.ts";
 import { unsafeFix } from "./shared/edit-site.ts";
 import { reportsFailure } from "./shared/layers.ts";
 import type { Sites } from "./shared/sites.ts";
@@ -28,28 +29,34 @@ export const missingIsError: Rule = {
       const failing = caught ?? (isUnknownName ? exits[0] : undefined);
       if (!failing || !hidesFailure(call)) continue;
       const exit = errorHelperExit(call, sites) ?? failing;
-      const object = hasContentArray(shape) && sites.through(exit).every(hidesFailure) ? exit.expression : undefined;
       yield {
         ...aboutCall(call, shape.certain, noteAt(caught?.caughtAt, "The failure is caught here")),
         at: exit.at,
         message: `${caught ? "A caught failure" : "The reply to an unknown tool"} is returned as a success`,
         effect: "The client shows the call as successful, and the model may take the error text for the answer.",
         help: hasContentArray(shape)
-          ? "Add `isError: true` to the result."
+          ? `Add \`${server.language === "python" ? "isError=True" : "isError: true"}\` to the result.`
           : "Let the failure propagate as an exception.",
-        fix:
-          object &&
-          unsafeFix("Mark the result as an error", {
-            kind: "set-field",
-            object,
-            name: "isError",
-            value: true,
-            await: exit.promised,
-          }),
+        fix: sites.through(exit).every(hidesFailure) ? fixAt(exit, call) : undefined,
       };
     }
   },
 };
+
+function fixAt({ expression: at, promised }: Exit, { server, outcome }: Call): Fix | undefined {
+  const { shape } = outcome;
+  if (!at) return undefined;
+  if (hasContentArray(shape)) {
+    const repair = { kind: "set-field", object: at, name: "isError", value: true, await: promised } as const;
+    return unsafeFix("Mark the result as an error", repair);
+  }
+  const [text, ...others] = textsOf(shape);
+  const message = shape.kind === "string" ? at : others.length === 0 ? text?.writtenAt : undefined;
+  const canRaise = server.language === "python" && !promised && firstPrivateExit(outcome) === 0;
+  return canRaise && contains(at, message)
+    ? unsafeFix("Raise the text as an exception", { kind: "raise", at, message: message! })
+    : undefined;
+}
 
 /** A helper that builds nothing but failures is the one place to mark them all. */
 function errorHelperExit({ outcome }: Call, sites: Sites): Exit | undefined {
@@ -68,8 +75,8 @@ function hidesFailure(call: Call): boolean {
 
 /** What the model gets to read first: a text, or the data behind it. */
 function answersOf({ outcome: { shape } }: Call): readonly Shape[] {
-  if (!hasContentArray(shape)) return [shape];
   const [text] = textsOf(shape);
+  if (!text && !hasContentArray(shape)) return [shape];
   return (text?.stringified ?? text)?.shapes ?? [];
 }
 

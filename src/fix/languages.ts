@@ -10,6 +10,7 @@ interface Language {
 
 const LANGUAGES: readonly Language[] = [
   { files: /\.[cm]?[jt]sx?$|[\\/][^.\\/]+$/, load: async () => (await import("./typescript/index.ts")).openSpeller },
+  { files: /\.py$/, load: async () => (await import("./python/index.ts")).loadSpeller() },
 ];
 
 /** A speller that hands each fix to the language of its file, and loads a language when it is first needed. */

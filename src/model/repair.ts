@@ -35,6 +35,8 @@ export type Repair =
    * An expression that is itself `undefined` or `null` is replaced.
    */
   | { readonly kind: "default-result"; readonly at: Span; readonly result: FallbackResult; readonly await?: boolean }
+  /** Python: in place of returning the expression at `at`, raise an exception with the text at `message`, inside it. */
+  | { readonly kind: "raise"; readonly at: Span; readonly message: Span }
   /** Send the output of the write at `at` to stderr. */
   | { readonly kind: "to-stderr"; readonly at: Span; readonly sink: Sink }
   | ToText

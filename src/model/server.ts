@@ -79,9 +79,12 @@ export interface Declaration {
 
 /** How a Python server's entry point is started. */
 export interface PythonStart {
-  /** The folder that must be on `sys.path`, and the entry's dotted name from there. */
-  readonly root: string;
+  /** The folders that must be on `sys.path`. */
+  readonly importRoots: readonly string[];
+  /** The entry's dotted name from the first of them. */
   readonly module: string;
+  /** It is part of a package, and must be run by that name. */
+  readonly asModule: boolean;
   /** The function that a console script calls. Without it the module runs as `__main__`. */
   readonly script?: string;
   /** No code serves it: `mcp run` or `fastmcp run` must. */

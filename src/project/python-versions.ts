@@ -11,7 +11,7 @@ const newestReleases: Readonly<Record<string, readonly string[]>> = {
   fastmcp: ["2.14.0", "3.1.0"],
 };
 
-export const ENVIRONMENT_NAMES = [".venv", "venv", "env"];
+const ENVIRONMENT_NAMES = [".venv", "venv", "env"];
 const LOCKFILES = ["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"];
 const DECLARATIONS = ["pyproject.toml", "requirements.txt", "setup.py", "setup.cfg", "Pipfile"];
 
@@ -59,10 +59,13 @@ export function pythonDeclaration(name: string, packageDir: string, script: Scri
   return undefined;
 }
 
+/** The virtual environment in a folder. */
+export function environmentOf(dir: string): string | undefined {
+  return ENVIRONMENT_NAMES.map((name) => join(dir, name)).find((folder) => existsSync(join(folder, "pyvenv.cfg")));
+}
+
 function installedIn(dir: string, name: string): string | undefined {
-  const cwd = ENVIRONMENT_NAMES.map((folder) => join(dir, folder)).find((folder) =>
-    existsSync(join(folder, "pyvenv.cfg")),
-  );
+  const cwd = environmentOf(dir);
   const patterns = ["lib/*/site-packages", "Lib/site-packages"].map((folder) => `${folder}/${name}-[0-9]*.dist-info`);
   const [found] = cwd
     ? globbySync(patterns, { cwd, onlyDirectories: true, expandDirectories: false, suppressErrors: true })

@@ -167,14 +167,12 @@ export class PythonHost implements SearchHost {
       within(run, when, () => callValue(run, target, { site, args: [] }));
       if (transports.length > before && (stdio === NEVER || !start.script)) start.script = script;
     }
-    processOf(run).finished = NEVER;
     return module;
   }
 
   watch(run: Run): () => void {
     return () => {
       const process = processOf(run);
-      process.finished = NEVER;
       for (const action of process.afterStartUp) action();
       const start = this.#starts.get(run);
       const builtHere = [...run.serving.servers.values()].some(({ at, assumed }) => at.file === run.entry && !assumed);
@@ -188,8 +186,8 @@ export class PythonHost implements SearchHost {
   servers(run: Run): Server[] {
     const { generation, rebound } = processOf(run);
     const { script, assumed } = this.#starts.get(run) ?? {};
-    const root = this.#resolver.rootOf(run.entry);
-    const start = { root, module: this.#resolver.nameOf(run.entry), script, unserved: assumed };
+    const units = Array.from(run.modules.values(), ([module]) => module!.unit);
+    const start = { ...this.#resolver.startOf(run.entry, units), script, unserved: assumed };
     const found = serversOf(run, this.#project, "python");
     const stdio = found.find(({ transports }) => transports.some(({ kind }) => kind === "stdio"));
     return found.map((server) => {

@@ -7,8 +7,6 @@ import type { Server } from "../model/server.ts";
 export class Process {
   /** The paths on which descriptor 1 no longer leads to the client. */
   diverted: Condition = NEVER;
-  /** The paths on which start-up code runs only after the client has gone. */
-  finished: Condition = NEVER;
   /** The paths on which the root logger has a handler, so that `basicConfig` does nothing. */
   logging: Condition = NEVER;
   /** The major version of `mcp` that the APIs in use belong to. */

@@ -1,4 +1,6 @@
-import { basename, dirname, join, relative, sep } from "node:path";
+import type { Unit } from "../evaluator/ir.ts";
+import type { PythonStart } from "../model/server.ts";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { memoise } from "../project/memoise.ts";
 import { ancestors, isInside } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
@@ -50,6 +52,24 @@ export class Resolver {
   /** The dotted name under which a file is imported. */
   nameOf(file: string, root = this.rootOf(file)): string {
     return relative(root, basename(file) === INIT ? dirname(file) : file.slice(0, -".py".length)).replaceAll(sep, ".");
+  }
+
+  /** How to run an entry point so that the imports of these modules work. */
+  startOf(entry: string, units: readonly Unit[]): Pick<PythonStart, "importRoots" | "module" | "asModule"> {
+    const specifiersOf = ({ imports }: Unit): string[] => Array.from(imports.values(), ({ specifier }) => specifier);
+    const own = units.filter(({ file }) => file === entry).flatMap(specifiersOf);
+    const dots = Math.max(0, ...own.map((specifier) => /^\.*/.exec(specifier)![0].length));
+    const reached = resolve(dirname(entry), "../".repeat(dots));
+    const root = isInside(reached, this.rootOf(entry)) ? this.rootOf(entry) : reached;
+    const used = units.flatMap((unit) =>
+      specifiersOf(unit).flatMap((specifier) => {
+        const file = specifier.startsWith(".") ? undefined : this.resolve(specifier, unit.file);
+        const levels = specifier.split(".").length + Number(basename(file ?? "") === INIT);
+        return file ? resolve(file, "../".repeat(levels)) : [];
+      }),
+    );
+    const asModule = dots > 0 || (root !== dirname(entry) && !used.includes(dirname(entry)));
+    return { importRoots: [...new Set([root, ...used])], module: this.nameOf(entry, root), asModule };
   }
 
   #find(specifier: string, from: string): string | undefined {

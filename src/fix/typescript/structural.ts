@@ -12,9 +12,10 @@ import { toStderr } from "./stdout/index.ts";
 import { addStructuredContent, addTextContent } from "./structured-content.ts";
 import { awaitValue, defaultNull, toBase64, toText } from "./text.ts";
 
+type Kinds = Exclude<Repair["kind"], "raise">;
 type Spell<Kind> = (rewrite: Rewrite, repair: Extract<Repair, { kind: Kind }>) => void;
 
-const SPELLS: { readonly [Kind in Repair["kind"]]: Spell<Kind> } = {
+const SPELLS: { readonly [Kind in Kinds]: Spell<Kind> } = {
   "return-result": returnResult,
   "default-result": defaultResult,
   "to-stderr": toStderr,
@@ -43,7 +44,7 @@ export function openStructuralSpeller(sources: Sources): Speller {
     // The other repairs of a fix apply to what an unwrap leaves.
     const ordered = repairs.toSorted((a, b) => Number(b.kind === "unwrap") - Number(a.kind === "unwrap"));
     try {
-      for (const repair of ordered) (SPELLS[repair.kind] as Spell<Repair["kind"]>)(rewrite, repair);
+      for (const repair of ordered) (SPELLS[repair.kind as Kinds] as Spell<Repair["kind"]>)(rewrite, repair);
       return rewrite.finish();
     } catch (error) {
       if (error instanceof Declined) throw error;

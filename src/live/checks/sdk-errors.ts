@@ -7,6 +7,8 @@ type Verdict = Pick<WireFault, "rule" | "akin" | "message" | "weight">;
 const NOTHING: Verdict = { rule: "missing-return", akin: ["unhandled-tool"], message: "The handler returns nothing" };
 const NO_RESULT: Verdict = { rule: "invalid-result", message: "The handler returns something other than a result" };
 const NO_TYPE: Verdict = { rule: "invalid-content", message: "A content block has no `type`, or an unknown one" };
+/** Python's SDKs check a value against the schema that they make of the return annotation. */
+const AS_ANNOTATED = ["non-string-text", "invalid-result"];
 const SCHEMA = { rule: "schema-root-type", akin: ["recursive-schema"] };
 
 /** The words in which SDKs refuse what a handler returned. They are anchored, so that a tool may quote them. */
@@ -25,7 +27,7 @@ const REFUSALS: readonly (readonly [RegExp, Verdict])[] = [
   [/^Output validation error: None is not of type/, NOTHING],
   [
     /^(Output validation error: |Invalid structured content for tool )/,
-    { rule: "output-mismatch", message: "`structuredContent` does not fit the output schema" },
+    { rule: "output-mismatch", akin: AS_ANNOTATED, message: "`structuredContent` does not fit the output schema" },
   ],
   [
     /^Cannot read properties of undefined \(reading '_zod'\)$/,
@@ -43,7 +45,7 @@ const REFUSALS: readonly (readonly [RegExp, Verdict])[] = [
   [/^1 validation error for (?!\w+Arguments\n)\S+\n(result\n)? +Input should .*input_value=None/, NOTHING],
   [
     /^\d+ validation errors? for \w+Output\nresult\b/,
-    { rule: "output-mismatch", message: "The value is not of the annotated type" },
+    { rule: "output-mismatch", akin: AS_ANNOTATED, message: "The value is not of the annotated type" },
   ],
 ];
 

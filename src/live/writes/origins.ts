@@ -32,7 +32,7 @@ export class Origins {
       [...this.#fragments, ...this.#byLine].flatMap(([part, entries]) => (isPart(part, line) ? entries : []));
     const origins = writes.flatMap((write) => this.#originOf(write) ?? []);
     if (origins.length > 0) return origins;
-    // Nothing in Node wrote it, which leaves the programs that were given the same stdout.
+    // No traced code wrote it, which leaves the programs that were given the same stdout.
     const earlier = this.#children.filter((child) => child.time <= time);
     const inThisCall = earlier.filter((child) => child.time >= (exchange?.time ?? 0));
     return (inThisCall.length > 0 ? inThisCall : earlier.slice(-1)).flatMap((child) => this.#originOf(child) ?? []);
@@ -84,7 +84,7 @@ function existingPath(location: string): string | undefined {
 }
 
 function packageOf(file: string): string | undefined {
-  return /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file.replaceAll("\\", "/"))?.[1];
+  return /.*\/(?:node_modules|(?:site|dist)-packages)\/((?:@[^/]+\/)?[^/]+)/.exec(file.replaceAll("\\", "/"))?.[1];
 }
 
 /** Only a map inside the file or on this disk is read. */

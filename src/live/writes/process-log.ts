@@ -1,14 +1,14 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { isRecord } from "../../project/json.ts";
 import { packageFile } from "../../package-file.ts";
 import type { StackFrame } from "../observation.ts";
 import { parseJson } from "../wire/json.ts";
 import { onExit } from "../wire/on-exit.ts";
 
-/** A line that `preload.cjs` wrote. */
+/** A line that `preload.cjs` or `sitecustomize.py` wrote. */
 export interface Entry {
   readonly pid: number;
   readonly time: number;
@@ -24,7 +24,7 @@ export interface Entry {
   readonly listening?: AddressInfo | string;
 }
 
-/** What the Node processes of one server say about themselves. It stays empty for a server in another language. */
+/** What the Node and Python processes of one server say about themselves. It stays empty for a server in another language. */
 export class ProcessLog {
   readonly #folder = mkdtempSync(join(tmpdir(), "mcp-codemod-"));
   readonly #file = join(this.#folder, "log");
@@ -36,7 +36,14 @@ export class ProcessLog {
 
   environment(env: Readonly<Record<string, string>>): Record<string, string> {
     const preload = `--require ${JSON.stringify(packageFile("src/live/writes/preload.cjs"))}`;
-    return { ...env, NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ""}`.trim(), MCP_CODEMOD_LOG: this.#file };
+    const customised = dirname(packageFile("src/live/writes/python/sitecustomize.py"));
+    return {
+      PYTHONDONTWRITEBYTECODE: "1",
+      ...env,
+      NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ""}`.trim(),
+      PYTHONPATH: env.PYTHONPATH ? customised + delimiter + env.PYTHONPATH : customised,
+      MCP_CODEMOD_LOG: this.#file,
+    };
   }
 
   entries(): Entry[] {

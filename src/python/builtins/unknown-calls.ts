@@ -31,8 +31,8 @@ const STRING_RESULTS: Readonly<Record<string, ValueType>> = {
 /** Methods that give the same result each time, so that two tests of it agree. */
 const PURE = /^(lower|upper|casefold|[lr]?strip|startswith|endswith|split|exists|is_?[a-z_]+)$/;
 const LOOKS_UP = /^(get|match|search|find|index|(call|execute|dispatch|handle|invoke|resolve|run|request|get)(_\w+)?)$/;
-/** The callbacks of a web framework answer HTTP requests, and those of `atexit` run when the client has gone. */
-const NEVER_ON_STDIO = /^(starlette|fastapi|flask|aiohttp|uvicorn|atexit)$/;
+/** The callbacks of a web framework answer HTTP requests. */
+const NEVER_ON_STDIO = /^(starlette|fastapi|flask|aiohttp|uvicorn)$/;
 
 /** A call to a function whose source the analysis does not have. */
 export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {

@@ -39,12 +39,11 @@ export function transport(kind: Transport["kind"], server?: ServerRecord): Behav
   return (run, call) => (serve(run, server, kind, call.site, call.callee?.key ?? kind), opaque(undefined, call.site));
 }
 
-/** Serves until the client goes. What start-up code does after that reaches no client. */
+/** Serves until the client goes. */
 export function session(lifespan: Term | undefined): Behaviour {
   return risky((run, call) => {
     const process = processOf(run);
     if (lifespan) process.lifespan = enter(run, callWith(run, lifespan, call.site, call.self ?? opaque()), call.site);
-    process.finished = or(process.finished, and(run.path, run.serving.stdio));
     return nothing(run, call);
   });
 }

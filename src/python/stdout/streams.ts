@@ -15,8 +15,7 @@ import { leftOut, valueGiven } from "../semantics/arguments.ts";
 
 /** Notes a write on the paths where it can still reach the client. */
 export function noteWrite(run: Run, when: Condition, at: Span, sink: Sink): void {
-  const { diverted, finished } = processOf(run);
-  within(run, and(when, not(or(diverted, finished))), () => run.serving.write(run, at, sink));
+  within(run, and(when, not(processOf(run).diverted)), () => run.serving.write(run, at, sink));
 }
 
 const write: Behaviour = (run, call) => {

@@ -1,0 +1,50 @@
+import type { Repair } from "../../model/repair.ts";
+import { memoise } from "../../project/memoise.ts";
+import { loadParser } from "../../python/parser.ts";
+import { Declined, type OpenSpeller } from "../speller.ts";
+import { addStructuredContent, addTextContent, readArguments, renameField, replaceString, setField } from "./fields.ts";
+import { PythonFile } from "./file.ts";
+import { defaultResult, raiseInstead, returnResult } from "./returns.ts";
+import { Rewrite } from "./rewrite.ts";
+import { objectRoot } from "./schemas.ts";
+import { toStderr } from "./stdout.ts";
+import { awaitValue, toText, wrap } from "./text.ts";
+
+type Spell<Kind> = (rewrite: Rewrite, repair: Extract<Repair, { kind: Kind }>) => void;
+
+/** The other repairs are of faults that Python does not have. */
+const SPELLS: { readonly [Kind in Repair["kind"]]?: Spell<Kind> } = {
+  "return-result": returnResult,
+  "default-result": defaultResult,
+  raise: raiseInstead,
+  "to-stderr": toStderr,
+  "to-text": toText,
+  await: awaitValue,
+  wrap,
+  "set-field": setField,
+  "rename-field": renameField,
+  "add-structured-content": addStructuredContent,
+  "add-text-content": addTextContent,
+  "replace-string": replaceString,
+  "object-root": objectRoot,
+  "read-arguments": readArguments,
+};
+
+export async function loadSpeller(): Promise<OpenSpeller> {
+  const parse = await loadParser();
+  return (sources) => {
+    const fileAt = memoise((path: string) => {
+      const { text } = sources.read(path);
+      return new PythonFile(path, text, parse(text).root);
+    });
+    return (repairs) => {
+      const rewrite = new Rewrite(fileAt);
+      for (const repair of repairs) {
+        const spell = SPELLS[repair.kind] as Spell<Repair["kind"]> | undefined;
+        if (!spell) throw new Declined("this change has no counterpart in Python");
+        spell(rewrite, repair);
+      }
+      return rewrite.spelling;
+    };
+  };
+}

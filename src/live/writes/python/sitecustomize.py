@@ -1,0 +1,100 @@
+# Loaded into a Python server through PYTHONPATH. It notes where stdout is written, where processes that share stdout
+# are started and which ports are opened, and lets each of those calls go on as it was made.
+import functools
+import importlib.machinery
+import importlib.util
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+
+LOG = os.environ.get("MCP_CODEMOD_LOG")
+HERE = os.path.dirname(__file__)
+STANDARD_LIBRARY = os.path.dirname(os.__file__)
+KEPT_CHARACTERS = 2000
+notes_left = 2000
+unfinished_line = ""
+current = threading.local()
+
+
+def note(**entry):
+    global notes_left
+    if notes_left > 0:
+        notes_left -= 1
+        with open(LOG, "a", encoding="utf-8") as log:
+            log.write(json.dumps({"pid": os.getpid(), "time": int(time.time() * 1000), **entry}) + "\n")
+
+
+def stack():
+    frames = []
+    frame = sys._getframe()
+    while frame:
+        file = frame.f_code.co_filename
+        if "-packages" in file or not file.startswith((HERE, STANDARD_LIBRARY, "<")):
+            frames.append({"file": os.path.realpath(file), "line": frame.f_lineno, "column": 1})
+        frame = frame.f_back
+    return frames
+
+
+def note_write(data):
+    global unfinished_line
+    text = data if isinstance(data, str) else bytes(data).decode(errors="replace")
+    if text.startswith("{") and '"jsonrpc"' in text:
+        unfinished_line = ""
+        return
+    # `print` writes its arguments and the line break one by one.
+    whole = (unfinished_line + text)[:KEPT_CHARACTERS]
+    unfinished_line = "" if text.endswith("\n") else whole.rpartition("\n")[2]
+    note(text=whole, stack=stack())
+
+
+def note_child(stdout=None):
+    if stdout in (None, 1, sys.__stdout__):
+        note(child=True, stack=stack())
+
+
+def note_port(listener):
+    if listener.family in (socket.AF_INET, socket.AF_INET6):
+        address, port = listener.getsockname()[:2]
+        note(listening={"address": address, "port": port})
+
+
+def watch(owner, name, observe):
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def watched(*args, **keywords):
+        # A text stream writes to its buffer, which is watched too.
+        if getattr(current, "busy", False):
+            return original(*args, **keywords)
+        current.busy = True
+        try:
+            try:
+                observe(*args, **keywords)
+            except Exception:
+                pass  # The server must run the same whether or not it can be traced.
+            return original(*args, **keywords)
+        finally:
+            current.busy = False
+
+    setattr(owner, name, watched)
+
+
+def run_hidden_namesake():
+    """This file hides the `sitecustomize` that the project or its Python may have."""
+    spec = importlib.machinery.PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != HERE])
+    if spec and spec.loader:
+        spec.loader.exec_module(importlib.util.module_from_spec(spec))
+
+
+if LOG and sys.stdout:
+    watch(sys.stdout, "write", note_write)
+    watch(sys.stdout.buffer, "write", note_write)
+    watch(os, "write", lambda descriptor, data: descriptor == 1 and note_write(data))
+    watch(os, "system", lambda *_, **__: note_child())
+    watch(subprocess.Popen, "__init__", lambda *_, stdout=None, **__: note_child(stdout))
+    watch(socket.socket, "listen", lambda listener, *_: note_port(listener))
+run_hidden_namesake()
