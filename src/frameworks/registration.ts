@@ -4,10 +4,11 @@ import { spanOf } from "../evaluator/ir.ts";
 import type { Run } from "../evaluator/run.ts";
 import { nameSite } from "../evaluator/serving/places.ts";
 import { occurrence, type ServerRecord } from "../evaluator/serving/serving.ts";
-import { ALWAYS } from "../evaluator/conditions.ts";
+import { ALWAYS, not, or } from "../evaluator/conditions.ts";
+import { equals, nullish } from "../evaluator/operators.ts";
 import { newArray, newCell, literal, objectOf, opaque } from "../evaluator/terms.ts";
 import type { Atom, Behaviour, ClassAtom, Invocation, Opaque, Slot, Term } from "../evaluator/terms.ts";
-import { atomsOf, distribute, onlyAtom, stringOf } from "../evaluator/unions.ts";
+import { atomsOf, distribute, onlyAtom, stringOf, within } from "../evaluator/unions.ts";
 import type { Contract, Transport } from "../model/server.ts";
 import type { Span } from "../model/span.ts";
 import { option } from "./options.ts";
@@ -135,6 +136,13 @@ export function serve(
   api: string,
 ): void {
   run.serving.connect(run, server, run.serving.transportMade(run, kind, spanOf(at), api));
+}
+
+/** Serves on stdio where a setting is left out or says so, and on HTTP elsewhere. */
+export function serveChosen(run: Run, server: ServerRecord, type: Term, at: Span): void {
+  const stdio = or(nullish(run, type), equals(run, type, literal("stdio")));
+  within(run, stdio, () => serve(run, server, "stdio", at, "start"));
+  within(run, not(stdio), () => serve(run, server, "http", at, "start"));
 }
 
 /** A framework's builder of a result with one text block. */

@@ -136,5 +136,6 @@ function httpFacts(run: Run): HttpFacts {
     contentType: contentType && valueOf(run, contentType, ALWAYS, 0),
   }));
   const listens = eventStreams.length > 0 || run.serving.transports.some(({ kind }) => kind !== "stdio");
-  return { eventStreams, cors: listens && [...run.modules.values()].some(([module]) => CORS.test(module!.unit.text)) };
+  const cors = listens && [...run.modules.values()].some(([module]) => CORS.test(module!.unit.text));
+  return { eventStreams, cors: cors || run.serving.corsHandled };
 }

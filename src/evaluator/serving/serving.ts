@@ -73,6 +73,8 @@ export class Serving {
   stdinRead: Condition = NEVER;
   /** Counts the writes, connections and callbacks at start-up: all that makes it matter which branch a run took. */
   events = 0;
+  /** A library that serves HTTP sets the CORS headers itself. */
+  corsHandled = false;
   /** The tool being called. */
   tool: string | undefined;
   /** True while code that no entry point reaches is being tried. */

@@ -1,22 +1,29 @@
+import { each } from "../../evaluator/behaviours.ts";
 import { callMethod } from "../../evaluator/call-sites.ts";
 import { standInInstance } from "../../evaluator/classes.ts";
 import { findMethod } from "../../evaluator/members.ts";
 import { defer } from "../../evaluator/tasks.ts";
-import { described } from "../../evaluator/terms.ts";
+import { described, type Behaviour } from "../../evaluator/terms.ts";
 import type { Framework } from "../framework.ts";
 import { externalBase, serve } from "../registration.ts";
 import { handlerFromFactory } from "./sdk.ts";
 
+const createHandler: Behaviour = (run, call) => {
+  run.serving.corsHandled = true;
+  return handlerFromFactory(run, call);
+};
+
 /** Cloudflare builds the agent and calls its `init`, which adds tools to an SDK server. */
 export const agents: Framework = {
   packages: ["agents"],
-  library: { createMcpHandler: handlerFromFactory, experimental_createMcpHandler: handlerFromFactory },
+  library: each("createMcpHandler createLegacyMcpHandler experimental_createMcpHandler", createHandler),
   serverMark: /\bextends\s+McpAgent\b/,
   classDefined(run, defined) {
     if (externalBase(defined)?.key !== "McpAgent" || !findMethod(defined, "init")) return;
     const site = defined.origin;
     const start = described(() => {
       const self = standInInstance(run, defined, site);
+      run.serving.corsHandled = true;
       serve(run, undefined, "http", site, "McpAgent");
       return callMethod(run, self, "init", { site, args: [], self });
     });

@@ -1,18 +1,29 @@
 import { argument, each, nothing, promising } from "../../evaluator/behaviours.ts";
 import { eachItem, itemsOf } from "../../evaluator/collections.ts";
-import { not, or } from "../../evaluator/conditions.ts";
-import { equals, nullish } from "../../evaluator/operators.ts";
-import { described, literal, type Behaviour, type Invocation, type Term } from "../../evaluator/terms.ts";
-import { within } from "../../evaluator/unions.ts";
+import { and, type Condition } from "../../evaluator/conditions.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { described, type Behaviour, type Invocation, type Term } from "../../evaluator/terms.ts";
+import { where } from "../../evaluator/unions.ts";
 import type { Framework } from "../framework.ts";
-import { option } from "../options.ts";
-import { newServer, otherHandlers, registerDefinition, serve } from "../registration.ts";
+import { option, unset } from "../options.ts";
+import { newServer, otherHandlers, registerDefinition, serveChosen } from "../registration.ts";
+import { consoleReachesStdout } from "../stdout/console.ts";
+import { noteLoggerWrite } from "../stdout/logger.ts";
 
 const TOOL = {
   input: ["parameters"],
   handler: "execute",
   contract: { nothing: true, string: true, block: true, dataWithSchema: true },
 };
+
+/** Its default logger is the console, on which each session says that roots are turned off. */
+function logsAtStart(run: Run, options: Term): Condition {
+  const rootsOff = where(
+    option(run, options, "roots", "enabled").value,
+    (atom) => atom.kind === "literal" && atom.value === false,
+  );
+  return and(and(rootsOff, unset(option(run, options, "logger"))), consoleReachesStdout(run, "debug"));
+}
 
 const FastMCP: Behaviour = (run, construction) => {
   const server = newServer(run, construction, "fastmcp");
@@ -26,10 +37,8 @@ const FastMCP: Behaviour = (run, construction) => {
       ),
       ...each("addResource addResourceTemplate addPrompt on", otherHandlers),
       start: promising((_run, call) => {
-        const { value: type } = option(run, argument(call, 0), "transportType");
-        const stdio = or(nullish(run, type), equals(run, type, literal("stdio")));
-        within(run, stdio, () => serve(run, server, "stdio", call.site, "start"));
-        within(run, not(stdio), () => serve(run, server, "http", call.site, "start"));
+        noteLoggerWrite(run, logsAtStart(run, argument(construction, 0)), "fastmcp", construction);
+        serveChosen(run, server, option(run, argument(call, 0), "transportType").value, call.site);
         return nothing(run, call);
       }),
     },

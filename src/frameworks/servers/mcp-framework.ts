@@ -1,28 +1,36 @@
 import { dirname, join } from "node:path";
 import { argument, nothing, promising } from "../../evaluator/behaviours.ts";
 import { standInInstance } from "../../evaluator/classes.ts";
-import { not, or } from "../../evaluator/conditions.ts";
+import { eachItem, itemsOf } from "../../evaluator/collections.ts";
 import { findMethod } from "../../evaluator/members.ts";
-import { equals, nullish } from "../../evaluator/operators.ts";
-import { described, literal, type Behaviour } from "../../evaluator/terms.ts";
-import { within } from "../../evaluator/unions.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { described, type Behaviour, type Term } from "../../evaluator/terms.ts";
+import { ancestors } from "../../project/paths.ts";
 import type { Framework } from "../framework.ts";
 import { option } from "../options.ts";
-import { currentServer, externalBase, newServer, registerTool, serve } from "../registration.ts";
+import { currentServer, externalBase, newServer, registerTool, serveChosen } from "../registration.ts";
 
 const PACKAGE = "mcp-framework";
 const contract = { data: true, string: true, number: true, block: true, blocks: true, resultsAreData: true };
 
+const FOLDERS_SEARCHED = 5;
+
+/** It loads every module in the nearest `tools` folder at or above the script that was started. */
+function toolFiles(run: Run): string[] {
+  const folders = [...ancestors(dirname(run.entry))].slice(0, FOLDERS_SEARCHED);
+  return folders.map((dir) => run.host.sourceFilesUnder(join(dir, "tools"))).find(({ length }) => length > 0) ?? [];
+}
+
 const MCPServer: Behaviour = (run, construction) => {
   const server = newServer(run, construction, PACKAGE);
   const start = promising((_run, call) => {
-    // It loads every module in the `tools` folder beside the script that was started.
-    for (const file of run.host.sourceFilesUnder(join(dirname(run.entry), "tools")))
-      run.host.import(run, file, call.site);
-    const { value: type } = option(run, argument(construction, 0), "transport", "type");
-    const stdio = or(nullish(run, type), equals(run, type, literal("stdio")));
-    within(run, stdio, () => serve(run, server, "stdio", call.site, "start"));
-    within(run, not(stdio), () => serve(run, server, "http", call.site, "start"));
+    for (const file of toolFiles(run)) run.host.import(run, file, call.site);
+    const config = argument(construction, 0);
+    const serveOn = (transport: Term): void =>
+      serveChosen(run, server, option(run, transport, "type").value, call.site);
+    const several = option(run, config, "transports");
+    if (several.value.kind !== "array") serveOn(option(run, config, "transport").value);
+    else eachItem(run, itemsOf(run, several.value, call.site), ({ value }) => serveOn(value));
     return nothing(run, call);
   });
   return described({ start }, construction.site);

@@ -1,4 +1,4 @@
-import { argument } from "../../evaluator/behaviours.ts";
+import { argument, nothing } from "../../evaluator/behaviours.ts";
 import { standInInstance } from "../../evaluator/classes.ts";
 import { itemsOf } from "../../evaluator/collections.ts";
 import { ALWAYS } from "../../evaluator/conditions.ts";
@@ -7,7 +7,7 @@ import { described, literal, opaque, type Behaviour } from "../../evaluator/term
 import { distribute, onlyAtom, within } from "../../evaluator/unions.ts";
 import type { Framework } from "../framework.ts";
 import { isUnset, option } from "../options.ts";
-import { currentServer, newServer, registerTool, serve } from "../registration.ts";
+import { currentServer, newServer, registerDefinition, registerTool, serve } from "../registration.ts";
 
 const PACKAGE = "@rekog/mcp-nest";
 const contract = { data: true, string: true, number: true };
@@ -33,11 +33,24 @@ const forRoot: Behaviour = (run, call) => {
   return opaque("object", call.site);
 };
 
+const McpStrategy: Behaviour = (run, construction) => {
+  const server = newServer(run, construction, PACKAGE);
+  const add: Behaviour = (_run, call) => {
+    registerDefinition(run, server, call.site, argument(call, 0), {
+      input: ["parameters"],
+      handler: "handler",
+      contract,
+    });
+    return nothing(run, call);
+  };
+  return described({ registerTool: add }, construction.site);
+};
+
 export const mcpNest: Framework = {
   packages: [PACKAGE],
   library: {
     McpModule: { forRoot },
-    McpStrategy: (run, call) => (newServer(run, call, PACKAGE), described({}, call.site)),
+    McpStrategy,
     StdioTransport: stdio,
     StreamableHttpTransport: http,
   },

@@ -24,5 +24,9 @@ const MCPServer: Behaviour = (run, construction) => {
 
 export const mcpUse: Framework = {
   packages: ["mcp-use"],
-  library: { MCPServer, createMCPServer: MCPServer, text: textResult },
+  library: {
+    MCPServer,
+    createMCPServer: MCPServer,
+    ...each("text error markdown html xml css javascript", textResult),
+  },
 };

@@ -1,4 +1,5 @@
 import { argument, each, nothing } from "../../evaluator/behaviours.ts";
+import { eachItem, itemsOf } from "../../evaluator/collections.ts";
 import { spanOf } from "../../evaluator/ir.ts";
 import { copyFields } from "../../evaluator/tables.ts";
 import { described, newCell, newObject, opaque, type Behaviour } from "../../evaluator/terms.ts";
@@ -18,7 +19,11 @@ const McpServer: Behaviour = (run, construction) => {
     });
     return nothing(run, call);
   };
-  return described({ tool, ...each("resource template prompt", otherHandlers) }, construction.site);
+  const tools: Behaviour = (_run, call) => {
+    eachItem(run, itemsOf(run, argument(call, 0), call.site), ({ value }) => tool(run, { ...call, args: [{ value }] }));
+    return nothing(run, call);
+  };
+  return described({ tool, tools, ...each("resource template prompt", otherHandlers) }, construction.site);
 };
 
 const defineTool: Behaviour = (run, call) => {
@@ -44,7 +49,7 @@ export const tmcp: Framework = {
     StdioTransport,
     HttpTransport: transportOf("http"),
     SseTransport: transportOf("sse"),
-    tool: { text: textResult },
+    tool: each("text error", textResult),
   },
   serverMark: /\bnew StdioTransport\(/,
 };

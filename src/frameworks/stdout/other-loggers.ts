@@ -22,12 +22,22 @@ import { consoleReachesStdout } from "./console.ts";
 import { levelEnabled, levelMethods, noteLoggerWrite, simpleLogger } from "./logger.ts";
 import { isStdoutWhere, stdoutUnfiltered } from "./streams.ts";
 
-const CONSOLA_LEVELS = "log info success start ready box debug";
+/** The methods of consola that print on stdout, each with the lowest `level` that shows it. */
+const CONSOLA_LEVELS = { log: 2, ...each("info success start ready box", 3), debug: 4 } as Record<string, number>;
+const CONSOLA_METHODS = Object.keys(CONSOLA_LEVELS).join(" ");
+const TSLOG_LEVELS = ["silly", "trace", "debug", "info", "warn", "error", "fatal"];
 const SIGNALE_LEVELS = "fatal error warn log info success await complete start note pending watch debug";
 
 function streamIsStdout(run: Run, options: Term, key: string): Condition {
   const stream = option(run, options, key);
   return and(or(unset(stream), isStdoutWhere(stream.value)), stdoutUnfiltered(run));
+}
+
+/** The paths on which a numeric setting passes a test. One that is not known counts as the default. */
+function numberWhere(setting: Term, byDefault: number, passes: (value: number) => boolean): Condition {
+  return where(setting, (atom) =>
+    passes(atom.kind === "literal" && typeof atom.value === "number" ? atom.value : byDefault),
+  );
 }
 
 /** Whether a member of a library's object is still as the library made it. */
@@ -77,15 +87,17 @@ const bunyanLogger: Behaviour = (run, call) => {
 function consolaLibrary(run: Run, root: Opaque): Library {
   const defaults = (logger: Term): Condition =>
     and(untouched(run, option(run, logger, "options").value, "stdout"), stdoutUnfiltered(run));
+  const shows = (holder: Term, level: string): Condition =>
+    numberWhere(option(run, holder, "level").value, 3, (most) => CONSOLA_LEVELS[level]! <= most);
   const createConsola: Behaviour = (_run, call) =>
-    simpleLogger(call, "consola", CONSOLA_LEVELS, (level, self) => {
+    simpleLogger(call, "consola", CONSOLA_METHODS, (level, self) => {
       const options = argument(call, 0);
       const configured = and(unset(option(run, options, "reporters")), streamIsStdout(run, options, "stdout"));
-      return level === "debug" ? NEVER : and(configured, defaults(self));
+      return and(and(configured, shows(options, level)), defaults(self));
     });
   // The shared instance is made by no call, so each use of it is the place to report.
-  const shared = levelMethods(CONSOLA_LEVELS, (_run, level, call) =>
-    noteLoggerWrite(run, level === "debug" ? NEVER : defaults(root), "consola", call, { value: UNDEFINED }),
+  const shared = levelMethods(CONSOLA_METHODS, (_run, level, call) =>
+    noteLoggerWrite(run, and(shows(root, level), defaults(root)), "consola", call, { value: UNDEFINED }),
   );
   opaqueCell(run, root, "consola").value = root;
   return { ...shared, createConsola, create: createConsola, withTag: () => root };
@@ -122,9 +134,14 @@ const tslogLogger: Behaviour = (run, call) => {
     not(equals(run, option(run, options, "type").value, literal("hidden"))),
     unset(option(run, options, "overwrite")),
   );
-  return simpleLogger(call, "tslog", "fatal error warn info debug trace silly", () =>
-    and(shown, consoleReachesStdout(run)),
-  );
+  return simpleLogger(call, "tslog", TSLOG_LEVELS.join(" "), (level) => {
+    const enabled = numberWhere(
+      option(run, options, "minLevel").value,
+      0,
+      (least) => TSLOG_LEVELS.indexOf(level) >= least,
+    );
+    return and(and(shown, enabled), consoleReachesStdout(run));
+  });
 };
 
 const signaleLibrary = (run: Run): Library => ({

@@ -67,6 +67,13 @@ const FACTORY: Record<string, Library> = {
       call,
     );
   },
+  multistream(run, call) {
+    const toStdout = itemsOf(run, argument(call, 0), call.site).items.reduce((found, { when, value }) => {
+      const stream = value.kind === "object" ? option(run, value, "stream").value : value;
+      return or(found, and(when, isStdoutWhere(stream)));
+    }, NEVER);
+    return streamWhere(toStdout, call);
+  },
   transport: (run, call) => streamWhere(transportToStdout(run, argument(call, 0), call), call),
 };
 

@@ -19,7 +19,7 @@ const write: Behaviour = (run, call) => {
   return opaque("boolean", call.site);
 };
 
-const STDOUT: Library = { write };
+const STDOUT: Library = { write, end: (run, call) => (call.args.length > 0 ? write(run, call) : opaque()) };
 
 export function isStdout(atom: Atom): boolean {
   return atom.kind === "opaque" && atom.library === STDOUT;

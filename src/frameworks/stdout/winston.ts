@@ -19,20 +19,21 @@ import {
 import { distribute, either, stringOf, where, within } from "../../evaluator/unions.ts";
 import { option, unset } from "../options.ts";
 import { levelEnabled, levelMethods, noteLoggerWrite } from "./logger.ts";
-import { stdoutUnfiltered } from "./streams.ts";
+import { isStdoutWhere, stdoutUnfiltered } from "./streams.ts";
 
 const LEVELS = "error warn info http verbose debug silly";
 
-/** The call that made each `Console` transport. */
-const consoles = new WeakMap<Atom, Invocation>();
+/** The call that made each `Console` or `Stream` transport. */
+const printing = new WeakMap<Atom, Invocation>();
 
-const Console: Behaviour = (_run, call) => {
+const printingTransport: Behaviour = (_run, call) => {
   const transport = opaque("object", call.site);
-  consoles.set(transport, call);
+  printing.set(transport, call);
   return transport;
 };
 
-function onStderr(run: Run, made: Invocation, level: string): Condition {
+function goesElsewhere(run: Run, made: Invocation, level: string): Condition {
+  if (made.callee?.key === "Stream") return not(isStdoutWhere(option(run, argument(made, 0), "stream").value));
   return ["stderrLevels", "consoleWarnLevels"].reduce((found, key) => {
     const { items, open } = itemsOf(run, option(run, argument(made, 0), key).value, made.site);
     return or(found, open ? ALWAYS : equalsAny(run, literal(level), items));
@@ -47,11 +48,14 @@ function loggerMethods(run: Run, self: () => Opaque): Record<string, Library> {
     for (const { when, value } of transports) {
       within(run, and(when, not(silent)), () =>
         distribute(run, value, (transport) => {
-          const made = consoles.get(transport);
+          const made = printing.get(transport);
           if (!made) return transport;
           const own = option(run, argument(made, 0), "level");
           const enabled = levelEnabled(level, either(unset(own), setting("level"), own.value));
-          const quiet = or(onStderr(run, made, level), truthy(run, option(run, argument(made, 0), "silent").value));
+          const quiet = or(
+            goesElsewhere(run, made, level),
+            truthy(run, option(run, argument(made, 0), "silent").value),
+          );
           noteLoggerWrite(run, and(and(enabled, not(quiet)), stdoutUnfiltered(run)), "winston", made);
           return transport;
         }),
@@ -87,5 +91,5 @@ export function winstonLibrary(run: Run, root: Opaque): Library {
     const logger: Opaque = Object.assign(described(methods, call.site), { module: "winston" });
     return (methods.configure as Behaviour)(run, call);
   };
-  return { ...loggerMethods(run, () => root), createLogger, transports: { Console } };
+  return { ...loggerMethods(run, () => root), createLogger, transports: each("Console Stream", printingTransport) };
 }
