@@ -4,7 +4,7 @@ import type { Fix } from "../src/model/repair.ts";
 import type { Rule } from "./rule.ts";
 import { renameField, retype } from "./shared/block-repairs.ts";
 import { aboutCall, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
-import { editSiteOf, safeFix } from "./shared/edit-site.ts";
+import { outerSiteOf, safeFix } from "./shared/edit-site.ts";
 import { wrapTo } from "./shared/layers.ts";
 import { effectOf } from "./shared/sdks.ts";
 import type { Sites } from "./shared/sites.ts";
@@ -44,7 +44,7 @@ function helpFor({ kind, block }: Problem): string {
 
 function fixFor(call: Call, found: Problem, sites: Sites): Fix | undefined {
   const { kind, value, field, shapes, block } = found;
-  const site = value && editSiteOf(value, sites);
+  const site = value && outerSiteOf(value, sites);
   if (kind === "not-a-block") {
     if (site?.await) return safeFix("Await the block", { kind: "await", at: site.at });
     const isData = site?.shapes.every((shape) => ["string", "number", "boolean"].includes(shape.kind));

@@ -5,7 +5,7 @@ import type { Span } from "../src/model/span.ts";
 import type { Shape, Value } from "../src/model/value.ts";
 import type { Fault, Rule } from "./rule.ts";
 import { aboutCall, firstPrivateExit, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
-import { editSiteOf, safeFix, siteAt } from "./shared/edit-site.ts";
+import { outerSiteOf, safeFix, siteAt } from "./shared/edit-site.ts";
 import { layerOf, reportsFailure, wrapTo } from "./shared/layers.ts";
 import { effectOf, sdkOf } from "./shared/sdks.ts";
 import type { Sites } from "./shared/sites.ts";
@@ -57,7 +57,7 @@ function losesNothing({ fields }: Shape): boolean {
 }
 
 function answerField({ kind }: Problem, value: Value, sites: Sites): Answer {
-  const site = kind === "content-not-array" ? editSiteOf(value, sites) : undefined;
+  const site = kind === "content-not-array" ? outerSiteOf(value, sites) : undefined;
   if (site?.await) return { at: value.at, fix: safeFix("Await the content", { kind: "await", at: site.at }) };
   // An unknown may be an array of blocks already, and null may stand for none.
   const wrap = site?.shapes.every((shape) => layerOf(shape)) ? wrapTo("blocks", site) : undefined;
@@ -92,7 +92,11 @@ function answerResult(call: Call, sites: Sites): Answer {
   // Once for all tools where none of them returns a result there; else as close to the value as other code allows.
   const candidates = exits.slice(firstPrivateExit(call.outcome));
   const exit = candidates.findLast((it) => sites.through(it).every((other) => !isValid(other))) ?? candidates[0];
-  return { at: exit?.at, fix: exit && wrapAt(exit, sites) };
+  const fix = exit && wrapAt(exit, sites);
+  if (fix || !exits[0]) return { at: exit?.at, fix };
+  // No one repair suits all that passes there. Where the value is made, other code may look at it.
+  const inner = wrapAt(exits[0], sites);
+  return { at: exits[0].at, fix: inner && { ...inner, safe: inner.safe && isPrivate } };
 }
 
 function isValid({ outcome, problems }: Call): boolean {

@@ -22,6 +22,12 @@ export function editSiteOf(value: Value, sites: Sites): EditSite | undefined {
   return siteAt(at, [...sites.shapesAt(at), ...(insideHelper ? [UNKNOWN] : [])]);
 }
 
+/** As `editSiteOf`, but for a `JSON.stringify` call it is the JSON text and not the argument. */
+export function outerSiteOf(value: Value, sites: Sites): EditSite | undefined {
+  if (!value.stringified) return editSiteOf(value, sites);
+  return value.writtenAt && siteAt(value.writtenAt, sites.shapesAt(value.writtenAt));
+}
+
 export function siteAt(at: Span, shapes: readonly Shape[]): EditSite {
   const resolved = shapes.flatMap((shape) =>
     shape.kind === "promise" ? (shape.items?.[0]?.shapes ?? [UNKNOWN]) : [shape],
@@ -35,8 +41,9 @@ export function kindsOf(shapes: readonly Shape[]): ShapeKind[] {
 
 export function toText(site: EditSite): ToText {
   const others = site.shapes.filter((shape) => shape.kind !== "string" && !isNothing(shape));
-  const className = (["Error", "Date", "Buffer"] as const).find(
-    (name) => others.length > 0 && others.every((shape) => shape.className?.endsWith(name)),
+  const className = (["Error", "Date", "Buffer", "Map", "Set"] as const).find(
+    (name) =>
+      others.length > 0 && others.every((shape) => shape.className?.replace(/.*(?=Error|Date|Buffer)/, "") === name),
   );
   const instances = others.some(holdsInstance) || undefined;
   return { kind: "to-text", at: site.at, kinds: kindsOf(site.shapes), await: site.await, className, instances };

@@ -101,8 +101,11 @@ export interface ToText {
   /** Everything that it can be, once awaited, `string` included. With `unknown` among them it can be anything. */
   readonly kinds: readonly ShapeKind[];
   readonly await?: boolean;
-  /** Its objects are all of a class that JSON serves badly: an Error gives its message, a Date ISO text, a Buffer UTF-8. */
-  readonly className?: "Error" | "Date" | "Buffer";
+  /**
+   * Its objects are all of a class that JSON serves badly. An Error gives its message, a Date ISO text, a Buffer UTF-8,
+   * a Map the JSON of an object and a Set that of an array.
+   */
+  readonly className?: "Error" | "Date" | "Buffer" | "Map" | "Set";
   /** Python: it can hold instances of classes, such as Pydantic models, which `json.dumps` cannot write. */
   readonly instances?: boolean;
   /** Python: None stays None. */

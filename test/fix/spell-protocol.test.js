@@ -1,4 +1,9 @@
-import { spellingTests } from "./support.js";
+import assert from "node:assert/strict";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { spell, spellingTests } from "./support.js";
 
 const capability = (construction) => ({ kind: "declare-capability", construction });
 const reads = (isArgument) => (at) => ({ kind: "read-arguments", at, key: "query", isArgument });
@@ -182,4 +187,13 @@ spellingTests({
     fix: asString("date", "input"),
     declined: /\.min\(\)/,
   },
+});
+
+test("the converter is not imported where the installed packages hide it", async () => {
+  const convert = (at) => ({ kind: "object-root", at, by: "convert", zodMajor: 3, side: "input" });
+  const folder = mkdtempSync(join(tmpdir(), "mcp-codemod-hidden-"));
+  after(() => rmSync(folder, { recursive: true }));
+  mkdirSync(join(folder, "node_modules/zod"), { recursive: true });
+  const { reason } = await spell("list(«schema»);", convert, { within: realpathSync(folder) });
+  assert.match(reason, /zod-to-json-schema has to be installed/);
 });

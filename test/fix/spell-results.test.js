@@ -2,167 +2,10 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { defaults, flagged, wraps } from "./repairs.js";
 import { spell, spellingTests } from "./support.js";
 
-const DONE = { text: "Done", isError: false };
-const FAILED = { text: "No", isError: true };
-const returns = (result) => (within, at) => ({ kind: "return-result", function: within, at, result });
-const defaults = (more) => (at) => ({ kind: "default-result", at, result: FAILED, ...more });
-const wraps = (from, kinds, more) => (at) => ({
-  kind: "wrap",
-  at,
-  from,
-  to: "result",
-  kinds: kinds.split(" "),
-  ...more,
-});
-const structured = (result, value) => ({ kind: "add-structured-content", result, value });
-const flagged = (object) => ({ kind: "set-field", object, name: "isError", value: true });
-
 spellingTests({
-  "a handler that returns nothing gets a result after its last comment": {
-    before: `
-      server.tool("a", «async () => {
-        work();
-        // All is well.
-      }»);`,
-    fix: returns(DONE),
-    after: `
-      server.tool("a", async () => {
-        work();
-        // All is well.
-        return { content: [{ type: "text", text: "Done" }] };
-      });`,
-  },
-  "a function that nothing gives a type keeps `type` from widening": {
-    before: `
-      «async function run() {}»
-      server.tool('a', run)`,
-    fix: returns(DONE),
-    after: `
-      async function run() {
-        return { content: [{ type: 'text' as const, text: 'Done' }] }
-      }
-      server.tool('a', run)`,
-  },
-  "JavaScript gets no `as const`, and a body on one line stays so": {
-    name: "server.js",
-    before: "const run = «() => { work() }»",
-    fix: returns(DONE),
-    after: 'const run = () => { work(); return { content: [{ type: "text", text: "Done" }] } }',
-  },
-  "a bare return in a brace-less if gets a value": {
-    before: `
-      server.registerTool("a", {}, «async () => {
-        if (flag) «return;» // early
-        return { content: [] };
-      }»);`,
-    fix: returns(FAILED),
-    after: `
-      server.registerTool("a", {}, async () => {
-        if (flag) return { content: [{ type: "text", text: "No" }], isError: true }; // early
-        return { content: [] };
-      });`,
-  },
-  "a value does not run on into the next line": {
-    name: "server.js",
-    before: "const run = «() => {\n  if (flag) «return»\n  [1].forEach(work)\n}»",
-    fix: returns(DONE),
-    after:
-      'const run = () => {\n  if (flag) return { content: [{ type: "text", text: "Done" }] };\n  [1].forEach(work)\n}',
-  },
-  "a catch that only logs gets the return, laid out like the file": {
-    before: `
-      server.tool('a', «async () => {
-          try {
-              return {
-                  content: []
-              };
-          } catch (error) {
-              console.error(error);
-          }
-      }»);`,
-    fix: returns({ text: "The tool's work failed", isError: true }),
-    after: `
-      server.tool('a', async () => {
-          try {
-              return {
-                  content: []
-              };
-          } catch (error) {
-              console.error(error);
-              return {
-                  content: [{ type: 'text', text: "The tool's work failed" }],
-                  isError: true
-              };
-          }
-      });`,
-  },
-  "a switch with no default gets one": {
-    before: `
-      server.tool("a", «async () => {
-        switch (user.name) {
-          case "a":
-            return { content: [] };
-        }
-      }»);`,
-    fix: returns(FAILED),
-    after: `
-      server.tool("a", async () => {
-        switch (user.name) {
-          case "a":
-            return { content: [] };
-          default:
-            return { content: [{ type: "text", text: "No" }], isError: true };
-        }
-      });`,
-  },
-  "a switch that is left by break is followed by the return": {
-    before: `
-      server.tool("a", «async () => {
-        switch (user.name) {
-          case "a":
-            break;
-          case "b":
-            return { content: [] };
-        }
-      }»);`,
-    fix: returns(FAILED),
-    after: `
-      server.tool("a", async () => {
-        switch (user.name) {
-          case "a":
-            break;
-          case "b":
-            return { content: [] };
-        }
-        return { content: [{ type: "text", text: "No" }], isError: true };
-      });`,
-  },
-  "Promise<void> becomes the SDK's result type": {
-    before: `
-      import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-
-      «async function run(): Promise<void> {
-        work();
-      }»
-      server.tool("a", run);`,
-    fix: returns(DONE),
-    after: `
-      import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-      import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-
-      async function run(): Promise<CallToolResult> {
-        work();
-        return { content: [{ type: "text", text: "Done" }] };
-      }
-      server.tool("a", run);`,
-  },
-  "a type that the handler gets from its table is not broken": {
-    before: "type Handler = () => Promise<void>;\nconst table: Record<string, Handler> = { a: «async () => {}» };",
-    fix: returns(DONE),
-    declined: /declared type/,
-  },
   "the project's result type gains isError": {
     before: `
       interface Reply {
@@ -198,15 +41,6 @@ spellingTests({
     fix: (at) => ({ kind: "replace-string", at, text: "text" }),
     declined: /does not allow "text"/,
   },
-  "a missing result gets a fallback": {
-    before: 'server.tool("a", () => «lookUp()»);',
-    fix: defaults({ await: true }),
-    after: `
-      server.tool("a", async () => (await lookUp()) ?? {
-        content: [{ type: "text", text: "No" }],
-        isError: true,
-      });`,
-  },
   "a conditional is mended in the branch that needs it": {
     name: "server.js",
     before:
@@ -235,33 +69,6 @@ spellingTests({
           isError: true,
         };
       }`,
-  },
-  "a literal null is replaced": {
-    before: 'server.tool("a", () => «null»);',
-    fix: defaults(),
-    after: 'server.tool("a", () => ({\n  content: [{ type: "text", text: "No" }],\n  isError: true,\n}));',
-  },
-  "a rejection still passes by the catch around a returned promise": {
-    before: `
-      server.tool("a", async () => {
-        try {
-          return «lookUp()»;
-        } catch {
-          return { content: [] };
-        }
-      });`,
-    fix: defaults({ await: true }),
-    after: `
-      server.tool("a", async () => {
-        try {
-          return Promise.resolve(lookUp()).then((result) => result ?? {
-            content: [{ type: "text", text: "No" }],
-            isError: true,
-          });
-        } catch {
-          return { content: [] };
-        }
-      });`,
   },
   "a string in an arrow's body is wrapped": {
     before: 'server.tool("a", () => «"pong"»);',
@@ -360,105 +167,25 @@ spellingTests({
         isError: true,
       });`,
   },
-  "structured content is also sent as text": {
-    before: `
-      server.tool("a", async () => {
-        return «{
-          structuredContent: «await load()»,
-        }»;
-      });`,
-    fix: (result, value) => ({ kind: "add-text-content", result, value }),
-    after: `
-      server.tool("a", async () => {
-        const structuredContent = await load();
-        return {
-          content: [{ type: "text", text: JSON.stringify(structuredContent) }],
-          structuredContent,
-        };
-      });`,
-  },
-  "a framework that serialises results gets plain text": {
-    before: "class Tool {\n  «async execute(): Promise<void> {}»\n}",
-    fix: returns({ ...DONE, plain: true }),
-    after: 'class Tool {\n  async execute(): Promise<string> {\n    return "Done";\n  }\n}',
-  },
-  "or an exception": {
-    before: "const run = «() => {\n  if (flag) «return;»\n  return 1;\n}»;",
-    fix: returns({ ...FAILED, plain: true }),
-    after: 'const run = () => {\n  if (flag) throw new Error("No");\n  return 1;\n};',
-  },
   "a comment is never dropped": {
     before: "const run = () => («{ /* legacy */ toolResult: «user» }»);",
     fix: (at, inner) => ({ kind: "unwrap", at, inner }),
     declined: /comment/,
   },
-  "an object at hand becomes the structured content": {
-    before: `
-      server.tool("a", () => {
-        const sum = { total: 1 };
-        return «{
-          content: [{ type: "text", text: JSON.stringify(«sum») }],
-        }»;
-      });`,
-    fix: structured,
-    after: `
-      server.tool("a", () => {
-        const sum = { total: 1 };
-        return {
-          content: [{ type: "text", text: JSON.stringify(sum) }],
-          structuredContent: sum,
-        };
-      });`,
-  },
-  "an object whose type may be an interface is copied": {
-    before: `
-      declare const stats: import("node:os").CpuInfo;
-      server.tool("a", () => («{
-        content: [{ type: "text", text: JSON.stringify(«stats») }],
-      }»));`,
-    fix: structured,
-    after: `
-      declare const stats: import("node:os").CpuInfo;
-      server.tool("a", () => ({
-        content: [{ type: "text", text: JSON.stringify(stats) }],
-        structuredContent: { ...stats },
-      }));`,
-  },
-  "an expression in an arrow's body is computed once": {
-    before: `
-      server.tool("a", async () => («{
-        content: [{ type: "text", text: JSON.stringify(«{ id: user.id }») }],
-      }»));`,
-    fix: structured,
-    after: `
-      server.tool("a", async () => {
-        const structuredContent = { id: user.id };
-        return {
-          content: [{ type: "text", text: JSON.stringify(structuredContent) }],
-          structuredContent,
-        };
-      });`,
-  },
-  "a brace-less if gets a block for the constant": {
+  "the helper is never put inside itself": {
     name: "server.js",
     before: `
-      async function run() {
-        if (flag)
-          return «{ content: blocks(«await load()») }»;
+      function toText(value) {
+        if (value === undefined || value === null) return "";
+        if (typeof value !== "object") return String(value);
+        return JSON.stringify(value);
+      }
+      function toToolResult(value) {
+        if (Array.isArray(value?.content)) return «value»;
+        return { content: [{ type: "text", text: toText(value) }] };
       }`,
-    fix: structured,
-    after: `
-      async function run() {
-        if (flag) {
-          const structuredContent = await load();
-          return { content: blocks(structuredContent), structuredContent };
-        }
-      }`,
-  },
-  "an expression that is not always computed stays where it is": {
-    before: "const run = () => («{ text: flag ? JSON.stringify(«load()») : 0 }»);",
-    fix: structured,
-    declined: /when it is computed/,
+    fix: wraps("data", "unknown", { keepResults: true }),
+    declined: /would call itself/,
   },
 });
 

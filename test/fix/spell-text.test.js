@@ -76,6 +76,17 @@ spellingTests({
     'when?.toISOString() ?? ""',
     "declare const when: Date | undefined;\n",
   ),
+  "a map keeps its entries": value(
+    "«new Map([[1, 2]])»",
+    toText("object", { className: "Map" }),
+    "JSON.stringify(Object.fromEntries(new Map([[1, 2]])))",
+  ),
+  "a set that may be missing keeps its items": value(
+    "«tags»",
+    toText("object undefined", { className: "Set" }),
+    "JSON.stringify(Array.from(tags ?? []))",
+    "declare const tags: Set<string> | undefined;\n",
+  ),
   "a buffer gives UTF-8": value(
     '«Buffer.from("a")»',
     toText("object", { className: "Buffer" }),

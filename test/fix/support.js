@@ -15,8 +15,8 @@ writeFileSync(join(workspace, "package.json"), '{ "type": "module" }');
 after(() => rmSync(workspace, { recursive: true, force: true }));
 
 /** A new folder with these files, from which the repository's packages can be imported. */
-export function folderWith(files) {
-  const folder = mkdtempSync(join(workspace, "case-"));
+export function folderWith(files, within = workspace) {
+  const folder = mkdtempSync(join(within, "case-"));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
@@ -40,8 +40,8 @@ export function dedent(text) {
  * Applies repairs to a source in which «guillemets» mark spans. `fix` gets the spans in the order in which they open,
  * and gives one repair, the repairs of one fix, or `{ each: [...] }` for several fixes.
  */
-export async function spell(marked, fix, { name = "server.ts", others = {} } = {}) {
-  const folder = folderWith({ ...others, [name]: marked.replace(/[«»]/g, "") });
+export async function spell(marked, fix, { name = "server.ts", others = {}, within } = {}) {
+  const folder = folderWith({ ...others, [name]: marked.replace(/[«»]/g, "") }, within);
   const file = join(folder, name);
   const spans = [];
   const open = [];

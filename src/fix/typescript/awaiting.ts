@@ -1,5 +1,6 @@
 import { Node } from "./morph.ts";
 import { isObject } from "./code.ts";
+import { isEvidentPromise } from "./evident.ts";
 import type { Rewrite } from "./rewrite.ts";
 import { allowAwait } from "./signatures.ts";
 import { contains, functionOf, returnerOf } from "./syntax.ts";
@@ -20,7 +21,8 @@ export function changeResolved(
   }
   const body = build({ code: "result", binding: "tight", name: "result" });
   const callback = ["(result) => ", isObject(body.code) ? asOperand({ ...body, binding: "loose" }) : asValue(body)];
-  rewrite.change(node, (term) => member(call("Promise.resolve", term), [".then(", callback, ")"]), inner);
+  const asPromise = (term: Term): Term => (isEvidentPromise(inner) ? term : call("Promise.resolve", term));
+  rewrite.change(node, (term) => member(asPromise(term), [".then(", callback, ")"]), inner);
 }
 
 /** An `await` here would hand the `catch` failures that pass it by today, and so change replies that are valid. */

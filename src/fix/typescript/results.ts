@@ -4,6 +4,7 @@ import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
 import { changeResolved } from "./awaiting.ts";
 import { array, type Code, field, object, oneLine, quoted } from "./code.ts";
+import { isEvidentResult, writtenKind } from "./evident.ts";
 import { fileOf, indentOf } from "./files.ts";
 import { objectLiteralAt } from "./fields.ts";
 import type { Rewrite } from "./rewrite.ts";
@@ -11,7 +12,6 @@ import { allowAwait, allowResultAt, allowReturnedText, discriminant, keepsLitera
 import {
   bare,
   castType,
-  descendants,
   dressed,
   isNothing,
   keyOf,
@@ -23,7 +23,8 @@ import {
 } from "./syntax.ts";
 import { asValue, call, loose, orElse, type Term, tight } from "./terms.ts";
 import { asText, textHelper, withoutDisguise } from "./text.ts";
-import { addHelper, release } from "./top-level.ts";
+import { addHelper } from "./top-level.ts";
+import { release } from "./unused.ts";
 
 export function fallbackCode({ text, isError, plain }: FallbackResult, typed: boolean): Code {
   if (plain) return isError ? ["new Error(", quoted(text), ")"] : quoted(text);
@@ -57,8 +58,10 @@ export function defaultResult(rewrite: Rewrite, repair: { at: Span; result: Fall
   // An expression cannot throw, but an async function that returns a rejection does.
   const fallback = plain && isError ? ["Promise.reject(", code, ")"] : code;
   const branches = branchesOf(node);
-  if (branches.some(isNothing) && branches.every((each) => isNothing(each) || writtenKind(each))) {
-    for (const branch of branches.filter(isNothing)) rewrite.replace(branch, fallback);
+  const isPlain = (branch: Node): boolean =>
+    isNothing(branch) || writtenKind(branch) !== undefined || isEvidentResult(rewrite.files, branch);
+  if (branches.some(isNothing) && branches.every(isPlain)) {
+    for (const branch of branches.filter(isNothing)) rewrite.replace(dressed(branch), fallback);
     return;
   }
   changeResolved(rewrite, node, repair.await, (term) => orElse(term, fallback), withoutDisguise(node, undefined));
@@ -68,16 +71,6 @@ export function defaultResult(rewrite: Rewrite, repair: { at: Span; result: Fall
 function branchesOf(node: Node): Node[] {
   const inner = withoutDisguise(node, undefined);
   return Node.isConditionalExpression(inner) ? [inner.getWhenTrue(), inner.getWhenFalse()].flatMap(branchesOf) : [node];
-}
-
-/** What an expression is by its syntax alone. */
-function writtenKind(node: Node): "string" | "object" | "result" | undefined {
-  const inner = bare(node);
-  if (stringValue(inner) !== undefined || Node.isTemplateExpression(inner)) return "string";
-  if (!Node.isObjectLiteralExpression(inner) || inner.getProperties().some(Node.isSpreadAssignment)) return undefined;
-  const content = valueOf(inner, "content");
-  if (!content) return "object";
-  return Node.isArrayLiteralExpression(content) ? "result" : undefined;
 }
 
 export function wrap(rewrite: Rewrite, repair: Wrap): void {
@@ -115,8 +108,7 @@ function wrapNode(rewrite: Rewrite, node: Node, repair: Wrap): void {
   // Data needs no cast, and one to the type of a result would be wrong for a block.
   const inner = from === "data" && !repair.keepResults ? withoutDisguise(node, /./) : withoutDisguise(node, /Result/);
   for (let cast = node; cast !== inner; cast = wrapped(cast)!) {
-    if (Node.isAsExpression(cast))
-      for (const name of descendants(cast.getTypeNodeOrThrow(), Node.isIdentifier)) release(rewrite, name);
+    if (Node.isAsExpression(cast)) release(rewrite, cast.getTypeNodeOrThrow());
   }
   if (from !== "data" && !typed && castType(inner) === undefined) keepBlockTypes(rewrite, bare(inner));
   changeResolved(rewrite, node, repair.await, repair.keepResults ? unlessResult : addLayers, inner);

@@ -4,11 +4,13 @@ import type { Repair } from "../../model/repair.ts";
 import { Declined } from "../speller.ts";
 import { type Code, layOut, oneLine } from "./code.ts";
 import { fileOf } from "./files.ts";
+import { alwaysLeaves, clausesLeave } from "./flow.ts";
+import { returnForgotten } from "./forgotten.ts";
 import { extraFields, fallbackCode } from "./results.ts";
 import { layOutAt, type Rewrite } from "./rewrite.ts";
 import { allowReturnedResult, allowReturnedText, returnsKeepLiterals } from "./signatures.ts";
 import { continuesLine } from "./style.ts";
-import { descendants, isFunction } from "./syntax.ts";
+import { isFunction } from "./syntax.ts";
 
 export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "return-result" }>): void {
   const { files } = rewrite;
@@ -18,17 +20,20 @@ export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "
     throw new Declined("the function has no place for a return statement");
   }
   const { plain, isError } = repair.result;
+  const block = repair.inCatch ? files.find(repair.inCatch, Node.isCatchClause, "a catch clause").getBlock() : body;
+  const returned = plain || repair.at ? [] : returnForgotten(rewrite, returner, block);
+  if (returned.length > 0 && alwaysLeaves(block, returned)) return;
+
   if (!plain) allowReturnedResult(rewrite, returner, extraFields(isError));
   else if (!isError) allowReturnedText(rewrite, returner);
   const keyword = plain && isError ? "throw" : "return";
   const value = fallbackCode(repair.result, returnsKeepLiterals(rewrite, returner));
 
   if (repair.at) return giveValue(rewrite, files.find(repair.at, Node.isReturnStatement, "a return"), keyword, value);
-  const block = repair.inCatch ? files.find(repair.inCatch, Node.isCatchClause, "a catch clause").getBlock() : body;
   const statement = [keyword, " ", value, fileOf(body).style.semicolon];
   // A throw must not move into a `try` block.
   if (keyword === "throw") append(rewrite, block, statement);
-  else closeGap(rewrite, block, statement);
+  else closeGap(rewrite, block, statement, returned);
 }
 
 function giveValue(rewrite: Rewrite, statement: ReturnStatement, keyword: string, value: Code): void {
@@ -41,32 +46,22 @@ function giveValue(rewrite: Rewrite, statement: ReturnStatement, keyword: string
 }
 
 /** Puts the statement where the only gap is, if that is a last `catch` or a missing `default`; else at the block's end. */
-function closeGap(rewrite: Rewrite, block: Block, statement: Code): void {
+function closeGap(rewrite: Rewrite, block: Block, statement: Code, returned: readonly Node[]): void {
   const last = block.getStatements().at(-1);
   if (Node.isTryStatement(last)) {
-    const open = [last.getTryBlock(), last.getCatchClause()?.getBlock()].filter((each) => each && !alwaysLeaves(each));
+    const open = [last.getTryBlock(), last.getCatchClause()?.getBlock()].filter(
+      (each) => each && !alwaysLeaves(each, returned),
+    );
     // A return in the `try` block cannot throw, and a `finally` still runs after it.
-    if (open.length === 1) return closeGap(rewrite, open[0]!, statement);
+    if (open.length === 1) return closeGap(rewrite, open[0]!, statement, returned);
   }
-  if (Node.isSwitchStatement(last) && lacksOnlyDefault(last)) return addDefault(rewrite, last, statement);
+  if (Node.isSwitchStatement(last) && lacksOnlyDefault(last, returned)) return addDefault(rewrite, last, statement);
   append(rewrite, block, statement);
 }
 
-function alwaysLeaves(node: Node | undefined): boolean {
-  if (Node.isBlock(node) || Node.isCaseClause(node) || Node.isDefaultClause(node))
-    return alwaysLeaves(node.getStatements().at(-1));
-  if (Node.isIfStatement(node)) return alwaysLeaves(node.getThenStatement()) && alwaysLeaves(node.getElseStatement());
-  if (Node.isSwitchStatement(node)) return node.getClauses().some(Node.isDefaultClause) && clausesLeave(node);
-  return Node.isReturnStatement(node) || Node.isThrowStatement(node);
-}
-
-function clausesLeave(node: SwitchStatement): boolean {
-  return alwaysLeaves(node.getClauses().at(-1)) && descendants(node, Node.isBreakStatement).length === 0;
-}
-
-function lacksOnlyDefault(node: SwitchStatement): boolean {
+function lacksOnlyDefault(node: SwitchStatement, returned: readonly Node[]): boolean {
   const isSpread = startsLine(fileOf(node).text, node.getEnd() - 1);
-  return isSpread && !node.getClauses().some(Node.isDefaultClause) && clausesLeave(node);
+  return isSpread && !node.getClauses().some(Node.isDefaultClause) && clausesLeave(node, returned);
 }
 
 function addDefault(rewrite: Rewrite, node: SwitchStatement, statement: Code): void {

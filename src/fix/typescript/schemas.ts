@@ -1,3 +1,6 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
 import { Node } from "./morph.ts";
 import type { ObjectRoot } from "../../model/repair.ts";
 import type { Span } from "../../model/span.ts";
@@ -9,7 +12,10 @@ import { declarationOf, declarationsIn, definitionOf, moduleOf } from "./names.t
 import type { Rewrite } from "./rewrite.ts";
 import { bare, calleeName, stringValue } from "./syntax.ts";
 import { asOperand, call, loose, member, type Term, tight } from "./terms.ts";
-import { importName, release } from "./top-level.ts";
+import { importName } from "./top-level.ts";
+import { release } from "./unused.ts";
+
+const CONVERTER = "zod-to-json-schema";
 
 /** Methods that every zod schema has, so that they may follow a schema of another kind too. */
 const COMMON_METHOD =
@@ -22,9 +28,7 @@ export function objectRoot(rewrite: Rewrite, { at, by, zodMajor, side }: ObjectR
   const toJsonSchema = (schema: Term): Term =>
     call(`${zod()}.toJSONSchema`, schema, ...(side === "input" ? [object(field("io", quoted("input")))] : []));
   const convert = (schema: Term): Term =>
-    zodMajor === 4
-      ? toJsonSchema(schema)
-      : call(importName(rewrite, node, "zodToJsonSchema", "zod-to-json-schema"), schema);
+    zodMajor === 4 ? toJsonSchema(schema) : call(converterName(rewrite, node), schema);
   // A recursive schema is mostly declared as `z.ZodType<T>`, which hides the methods of its class.
   const isHidden = fileOf(node).typed && hasGeneralType(rewrite, node);
   const cast = (term: Term, type: string): Term => (isHidden ? loose(asOperand(term), ` as ${type}`) : term);
@@ -63,6 +67,14 @@ export function objectRoot(rewrite: Rewrite, { at, by, zodMajor, side }: ObjectR
     case "subclass":
       throw new Declined("this change is for Python");
   }
+}
+
+/** SDK 1 brings the converter along, but pnpm lets a project import only what it lists itself. */
+function converterName(rewrite: Rewrite, from: Node): string {
+  const { resolve } = createRequire(fileOf(from).path);
+  const isInstalled = (name: string): boolean => resolve.paths(name)!.some((folder) => existsSync(join(folder, name)));
+  if (isInstalled("zod") && !isInstalled(CONVERTER)) throw new Declined(`${CONVERTER} has to be installed first`);
+  return importName(rewrite, from, "zodToJsonSchema", CONVERTER);
 }
 
 function hasGeneralType(rewrite: Rewrite, node: Node): boolean {

@@ -9,14 +9,15 @@ import type { Rewrite } from "./rewrite.ts";
 import {
   calleeName,
   castType,
-  descendants,
   dressed,
   type FunctionNode,
   functionOf,
   keyOf,
   returnerOf,
+  returnsOf,
 } from "./syntax.ts";
-import { importName, release } from "./top-level.ts";
+import { importName } from "./top-level.ts";
+import { release } from "./unused.ts";
 
 /** It is the argument of an SDK method, which gives a function its types and awaits what that returns. */
 function isSdkCallback(node: Node): boolean {
@@ -97,7 +98,7 @@ export function allowReturnedResult(rewrite: Rewrite, returner: FunctionNode, fi
   if (!allowsResult(imposed)) throw new Declined("the handler's declared type does not allow a tool result");
   if (!own) return allowFields(rewrite, imposed, fields);
 
-  for (const name of descendants(own, Node.isIdentifier)) release(rewrite, name);
+  release(rewrite, own);
   const types = sdkTypesModule(returner);
   if (types && imposed.length === 0) {
     const name = importName(rewrite, returner, "CallToolResult", types, "type");
@@ -148,8 +149,7 @@ export function allowFields(rewrite: Rewrite, declared: Declared, fields: readon
 /** Where to import the result type that a function's annotation can be changed to. */
 function sdkTypesModule(returner: FunctionNode): string | undefined {
   // With other returns, which may not all be fixed, only the inferred type is sure to be right.
-  const returns = descendants(returner, Node.isReturnStatement);
-  if (returns.filter((each) => each.getExpression() && functionOf(each) === returner).length > 1) return undefined;
+  if (returnsOf(returner).filter((each) => each.getExpression()).length > 1) return undefined;
   for (const statement of fileOf(returner).root.getImportDeclarations()) {
     const module = statement.getModuleSpecifierValue();
     if (module.startsWith("@modelcontextprotocol/sdk/")) return "@modelcontextprotocol/sdk/types.js";

@@ -1,6 +1,8 @@
 import type { Repair } from "../../model/repair.ts";
 import type { Sources } from "../../project/sources.ts";
 import { Declined, type Speller } from "../speller.ts";
+import { isSpan } from "../languages.ts";
+import { relaxDirectives } from "./directives.ts";
 import { renameField, replaceString, setConstantField } from "./fields.ts";
 import { Files } from "./files.ts";
 import { declareCapability, readArguments } from "./protocol.ts";
@@ -45,6 +47,8 @@ export function openStructuralSpeller(sources: Sources): Speller {
     const ordered = repairs.toSorted((a, b) => Number(b.kind === "unwrap") - Number(a.kind === "unwrap"));
     try {
       for (const repair of ordered) (SPELLS[repair.kind as Kinds] as Spell<Repair["kind"]>)(rewrite, repair);
+      for (const repair of repairs.filter(({ kind }) => kind !== "to-stderr"))
+        relaxDirectives(rewrite, files.node(Object.values(repair).findLast(isSpan)!));
       return rewrite.finish();
     } catch (error) {
       if (error instanceof Declined) throw error;

@@ -9,6 +9,7 @@ import {
   Node,
   type ObjectLiteralElementLike,
   type ObjectLiteralExpression,
+  type ReturnStatement,
   SyntaxKind,
 } from "./morph.ts";
 
@@ -38,6 +39,11 @@ export function functionOf(node: Node): FunctionNode | undefined {
       Node.isGetAccessorDeclaration(each),
   );
   return isFunction(owner) ? owner : undefined;
+}
+
+/** A function's own return statements. */
+export function returnsOf(returner: FunctionNode): ReturnStatement[] {
+  return descendants(returner, Node.isReturnStatement).filter((each) => functionOf(each) === returner);
 }
 
 /** The expression inside parentheses, a cast, `satisfies` or `!`; undefined for any other node. */

@@ -1,13 +1,12 @@
-import { lineEnd, lineStart, startsLine } from "../lines.ts";
 import { Node } from "./morph.ts";
-import type { Edit } from "../../model/repair.ts";
+import { Declined } from "../speller.ts";
 import { object, oneLine, quoted } from "./code.ts";
-import { fileOf, parse, type ParsedFile } from "./files.ts";
+import { fileOf, type ParsedFile } from "./files.ts";
 import { listEdits } from "./lists.ts";
-import { declarationOf, declarationsIn, freeName, mentionsOf, moduleOf, usesOf } from "./names.ts";
+import { declarationOf, declarationsIn, freeName, mentionsOf, moduleOf } from "./names.ts";
 import type { Rewrite } from "./rewrite.ts";
 import { afterLineComments, continuesLine } from "./style.ts";
-import { hasEffects, keyOf, stringValue } from "./syntax.ts";
+import { contains, keyOf, stringValue } from "./syntax.ts";
 
 /** Makes an export of a module available at `from`, and returns the name to write there. */
 export function importName(rewrite: Rewrite, from: Node, name: string, module: string, kind?: "type"): string {
@@ -54,6 +53,7 @@ export function addHelper(rewrite: Rewrite, from: Node, name: string, lines: (na
   };
   const free = freeName(name, (each) => isDeclared(file, each) && !isOurs(each));
   if (!isOurs(free)) addStatements(rewrite, file, lines(free));
+  else if (contains(declarationOf(free, from)!, from)) throw new Declined(`\`${free}\` would call itself`);
   return free;
 }
 
@@ -107,7 +107,7 @@ function preambleOf({ root }: ParsedFile): Node[] {
   return end < 0 ? statements : statements.slice(0, end);
 }
 
-function importedModule(statement: Node): string | undefined {
+export function importedModule(statement: Node): string | undefined {
   if (Node.isVariableStatement(statement)) {
     const modules = statement.getDeclarations().map(moduleOf);
     return modules.includes(undefined) ? undefined : modules[0];
@@ -127,50 +127,4 @@ function isTypeOnly(declaration: Node): boolean {
   return (
     Node.isImportSpecifier(declaration) && (declaration.isTypeOnly() || declaration.getImportDeclaration().isTypeOnly())
   );
-}
-
-/** Says that the fix takes away a use of a name. If no use is left in the end, its import or plain constant goes too. */
-export function release(rewrite: Rewrite, use: Node): void {
-  const name = use.getText();
-  const { path, root, text: before } = fileOf(use);
-  const declaration = declarationsIn(root).get(name);
-  if (!declaration || declaration !== declarationOf(name, use)) return;
-  const edits = (after: string): Edit[] => {
-    // Counting spares a new parse where some use is plainly left.
-    const gone = before.split(name).length - after.split(name).length;
-    return gone < usesOf(name, declaration).length ? [] : removeIfUnused(parse(path, after), name);
-  };
-  rewrite.cleanUp({ file: path, key: name, edits });
-}
-
-function removeIfUnused(file: ParsedFile, name: string): Edit[] {
-  const declaration = declarationsIn(file.root).get(name);
-  if (!declaration || usesOf(name, declaration).length > 0) return [];
-  const statement = declaration.getAncestors().at(-2) ?? declaration;
-  if (Node.isExportable(statement) && statement.hasExportKeyword()) return [];
-  const isType = Node.isInterfaceDeclaration(statement) || Node.isTypeAliasDeclaration(statement);
-  const isPlain = Node.isVariableStatement(statement) && !hasEffects(statement);
-  if (!isType && !isPlain && importedModule(statement) === undefined) return [];
-
-  const { path, text } = file;
-  const remove = (start: number, end: number): Edit[] => [{ file: path, start, end, text: "" }];
-  const declared = [...declarationsIn(file.root).values()].filter((each) =>
-    statement.containsRange(each.getStart(), each.getEnd()),
-  );
-  if (declared.length === 1) {
-    const start = statement.getStart(true);
-    const alone =
-      startsLine(text, start) && text.slice(statement.getEnd(), lineEnd(text, statement.getEnd())).trim() === "";
-    if (!alone) return remove(start, statement.getEnd());
-    const from = lineStart(text, start);
-    const isSetApart = /^$|\n\r?\n$/.test(text.slice(Math.max(from - 3, 0), from));
-    const rest = (isSetApart ? /^[^\n]*\n?(?:\r?\n)?/ : /^[^\n]*\n?/).exec(text.slice(statement.getEnd()))![0];
-    return remove(from, statement.getEnd() + rest.length);
-  }
-  if (!Node.isImportSpecifier(declaration) && !Node.isBindingElement(declaration)) return [];
-  const siblings = declaration.getParent().forEachChildAsArray();
-  const index = siblings.indexOf(declaration);
-  const [previous, next] = [siblings[index - 1], siblings[index + 1]];
-  if (next) return remove(declaration.getStart(), next.getStart());
-  return previous ? remove(previous.getEnd(), declaration.getEnd()) : [];
 }

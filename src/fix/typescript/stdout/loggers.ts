@@ -16,7 +16,8 @@ import {
   stringValue,
   valueOf,
 } from "../syntax.ts";
-import { addStatements, release } from "../top-level.ts";
+import { addStatements } from "../top-level.ts";
+import { release } from "../unused.ts";
 import { stderrConsole } from "./console.ts";
 import { redirectPino, redirectTransports } from "./pino.ts";
 import { isStdout, redirectValue, stderr } from "./streams.ts";

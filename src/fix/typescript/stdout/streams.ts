@@ -4,7 +4,7 @@ import { replaceLiteral } from "../fields.ts";
 import { constantValue, declarationOf, globalName, usesOf } from "../names.ts";
 import type { Rewrite } from "../rewrite.ts";
 import { bare, calleeName, contains, descendants, type Invocation, stringValue } from "../syntax.ts";
-import { release } from "../top-level.ts";
+import { release } from "../unused.ts";
 import { aliasOf, renameMember, replaceText, requireLogOnly, takerOf } from "./members.ts";
 
 export function stderr(from: Node): string {
