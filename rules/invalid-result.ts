@@ -4,7 +4,7 @@ import type { Exit } from "../src/model/server.ts";
 import type { Span } from "../src/model/span.ts";
 import type { Shape, Value } from "../src/model/value.ts";
 import type { Fault, Rule } from "./rule.ts";
-import { aboutCall, firstPrivateExit, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
+import { aboutCall, firstPrivateExit, noteAt, placeOf, problemsFor, unawaitedExit, type Call } from "./shared/calls.ts";
 import { outerSiteOf, safeFix, siteAt } from "./shared/edit-site.ts";
 import { layerOf, reportsFailure, wrapTo } from "./shared/layers.ts";
 import { effectOf, sdkOf } from "./shared/sdks.ts";
@@ -25,12 +25,7 @@ export const invalidResult: Rule = {
       const isContentless = found.kind === "not-a-result" && call.outcome.shape.kind === "object";
       const isHarmless = isContentless && sdkOf(server, call.tool).fillsContent && losesNothing(call.outcome.shape);
       const causes = found.shapes.flatMap(({ origin }) => noteAt(origin, "The value arises here"));
-      const { at = placeOf(call), fix }: Answer =
-        found.kind === "not-as-annotated"
-          ? {}
-          : found.value
-            ? answerField(found, found.value, sites)
-            : answerResult(call, sites);
+      const { at = placeOf(call), fix } = answer(call, found, sites);
       yield {
         ...aboutCall(call, found.certain && !isHarmless, causes),
         at,
@@ -45,6 +40,7 @@ export const invalidResult: Rule = {
 
 function helpFor({ server, handler }: Call, { kind }: Problem): string {
   if (kind === "structured-not-object") return "Put the value in a field of an object, or leave it out.";
+  if (kind === "not-awaited") return "Await the value.";
   if (kind === "not-as-annotated")
     return "Return what the annotation says, or widen it. Raise an exception to report a failure.";
   if (server.language !== "python") return HELP;
@@ -54,6 +50,13 @@ function helpFor({ server, handler }: Call, { kind }: Problem): string {
 
 function losesNothing({ fields }: Shape): boolean {
   return [...(fields?.keys() ?? [])].every((name) => RESULT_FIELDS.includes(name));
+}
+
+function answer(call: Call, found: Problem, sites: Sites): Answer {
+  const unawaited = unawaitedExit(call.server, call.outcome)?.expression;
+  if (unawaited) return { at: unawaited, fix: safeFix("Await the value", { kind: "await", at: unawaited }) };
+  if (found.kind === "not-as-annotated") return {};
+  return found.value ? answerField(found, found.value, sites) : answerResult(call, sites);
 }
 
 function answerField({ kind }: Problem, value: Value, sites: Sites): Answer {

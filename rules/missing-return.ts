@@ -24,7 +24,7 @@ export const missingReturn: Rule = {
         ...aboutCall(call, certain, causes),
         at: exits[0]?.kind === "value" && repairExit ? repairExit.at : placeOf(call),
         message: describe(call),
-        effect: effectOf(call, "nothing"),
+        effect: call.handler.contract.unenforced ? "The client gets an empty result." : effectOf(call, "nothing"),
         help: helpFor(call),
         fix: repairExit && fixAt(repairExit, sites),
       };
@@ -35,6 +35,7 @@ export const missingReturn: Rule = {
 function helpFor({ handler: { contract } }: Call): string {
   if (contract.annotation)
     return `The tool is annotated ${contract.annotation.text}: return that on every path, raise an exception, or allow None.`;
+  if (contract.unenforced) return "Return what the annotation says on every path, raise an exception, or allow None.";
   const failure = contract.blocks ? "raise an exception" : "one with `isError: true`";
   return `Return a result on every path: ${failure} where the tool could not do its job.`;
 }
@@ -73,7 +74,7 @@ function fixAt(exit: Exit, sites: Sites): Fix | undefined {
   const result = fallbackFor(passing);
   const description = result.isError ? "Return an error result" : "Return a short success result";
   // Where another tool may legally return nothing by the same exit, its replies change too.
-  const safe = passing.every(({ problems }) => problems.length > 0);
+  const safe = passing.every(({ problems, handler }) => problems.length > 0 && !handler.contract.unenforced);
   if (exit.kind === "value") {
     if (!exit.expression) return undefined;
     return {

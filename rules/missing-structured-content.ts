@@ -38,10 +38,11 @@ function reuseData(exit: Exit, { at, stringified }: Value, sites: Sites): Fix | 
   if (!at || !stringified || !exit.expression) return undefined;
   const verdicts = sites.through(exit).map(fitsSchema);
   if (verdicts.includes("no")) return undefined;
+  const pair = sites.through(exit).every(({ outcome }) => outcome.shape.kind === "array") || undefined;
   return {
     safe: !verdicts.includes("unknown"),
     description: "Send the stringified object as `structuredContent` too",
-    repairs: [{ kind: "add-structured-content", result: exit.expression, value: at, await: exit.promised }],
+    repairs: [{ kind: "add-structured-content", result: exit.expression, value: at, await: exit.promised, pair }],
   };
 }
 

@@ -1,10 +1,19 @@
 import { isNothing, type Problem } from "../src/model/problem.ts";
 import type { Fix } from "../src/model/repair.ts";
-import type { Server } from "../src/model/server.ts";
+import type { Exit, Server } from "../src/model/server.ts";
 import type { Note } from "../src/model/span.ts";
 import type { Shape, Value } from "../src/model/value.ts";
 import type { Fault, Rule } from "./rule.ts";
-import { aboutCall, callsOf, noteAt, placeOf, problemsFor, textsOf, contains, type Call } from "./shared/calls.ts";
+import {
+  aboutCall,
+  callsOf,
+  firstPrivateExit,
+  noteAt,
+  placeOf,
+  problemsFor,
+  textsOf,
+  type Call,
+} from "./shared/calls.ts";
 import { layerOf } from "./shared/layers.ts";
 import { editSiteOf, safeFix, toText, unsafeFix } from "./shared/edit-site.ts";
 import { effectOf } from "./shared/sdks.ts";
@@ -18,7 +27,7 @@ export const nonStringText: Rule = {
     for (const [call, found] of problemsFor("non-string-text", server)) {
       yield {
         ...aboutCall(call, found.certain, causesOf(found)),
-        at: found.value?.at ?? found.block?.origin ?? placeOf(call),
+        at: found.value?.at ?? found.block?.origin ?? promisingExit(call)?.at ?? placeOf(call),
         message: describe(found),
         effect: effectOf(call, "non-string-text"),
         help: helpFor(found),
@@ -62,22 +71,29 @@ function fixFor(value: Value, sites: Sites): Fix | undefined {
   return safeFix("Turn the value into a string", toText(site));
 }
 
-/** The annotated function converts what it returns, as a helper further in may have callers that want the data. */
-function fixReturned({ handler, outcome: { exits } }: Call, sites: Sites): Fix | undefined {
-  const exit = exits.findLast(({ at }) => contains(handler.at, at)) ?? exits.at(-1);
+/** The innermost function that says it returns a string. Those further in may well be meant to give data. */
+function promisingExit({ outcome: { exits } }: Call): Exit | undefined {
+  return exits.find((exit) => exit.functionDeclaresText) ?? exits.at(-1);
+}
+
+/** A helper that other code takes data from keeps giving it, whatever its annotation. */
+function fixReturned(call: Call, sites: Sites): Fix | undefined {
+  const exits = call.outcome.exits.slice(firstPrivateExit(call.outcome));
+  const onlyForText = (candidate: Exit): boolean =>
+    sites.through(candidate).every(({ handler }) => handler.contract.annotation?.kinds.join() === "string");
+  const exit = [...exits.filter((it) => it.functionDeclaresText), ...exits.slice(-1)].find(onlyForText);
   if (!exit?.expression || exit.promised) return undefined;
-  const passing = sites.through(exit);
-  const shapes = passing.map(({ outcome }) => outcome.shape);
+  const shapes = sites.through(exit).map(({ outcome }) => outcome.shape);
   // A content block is no data, and None is for the annotation or `missing-return` to judge.
   const isData = (shape: Shape): boolean => layerOf(shape) === "data" || !(shape.fields ?? shape.items?.length);
-  const wantsText = passing.every((call) => call.handler.contract.annotation?.kinds.join() === "string");
-  if (!wantsText || !shapes.every(isData)) return undefined;
+  if (!shapes.every(isData)) return undefined;
   const repair = { ...toText({ at: exit.expression, shapes }), keepNothing: shapes.some(isNothing) || undefined };
   return safeFix("Turn the value into a string", repair);
 }
 
-/** The reply is valid, so the repair is unsafe, but `{}` is never what was meant. */
+/** In JavaScript the reply is valid, so the repair is unsafe, but `{}` is never what was meant. */
 function* stringifiedPromises(server: Server): Iterable<Fault> {
+  const inPython = server.language === "python";
   for (const call of callsOf(server)) {
     for (const { at, stringified } of textsOf(call.outcome.shape)) {
       const promise = stringified?.shapes.find(({ kind }) => kind === "promise");
@@ -85,10 +101,12 @@ function* stringifiedPromises(server: Server): Iterable<Fault> {
       yield {
         ...aboutCall(call, promise.certain, noteAt(promise.origin, "The promise arises here")),
         at,
-        message: "`JSON.stringify` is given a promise, not its value",
-        effect: "The client receives the text `{}`.",
+        message: inPython
+          ? "`json.dumps` is given a coroutine, not its value"
+          : "`JSON.stringify` is given a promise, not its value",
+        effect: inPython ? "The call fails with a `TypeError`." : "The client receives the text `{}`.",
         help: "Await the value.",
-        fix: unsafeFix("Await the value", { kind: "await", at }),
+        fix: (inPython ? safeFix : unsafeFix)("Await the value", { kind: "await", at }),
       };
     }
   }

@@ -21,7 +21,7 @@ export const paramsArguments: Rule = {
         confidence: isPlain ? "high" : "low",
         at,
         tools: tool ? [tool] : [],
-        message: `\`params.${key}\` is always undefined, as a \`tools/call\` request has no such key`,
+        message: `\`params.${key}\` ${server.language === "python" ? "does not exist" : "is always undefined"}, as a \`tools/call\` request has no such key`,
         effect: "The tool never sees what the client sent.",
         help: `Read \`${meant}\`.`,
         related: declarationOf(tool ? server.tools.find(({ name }) => name === tool) : undefined),

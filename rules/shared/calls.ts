@@ -1,6 +1,6 @@
 import type { Confidence } from "../../src/model/finding.ts";
-import type { Problem } from "../../src/model/problem.ts";
-import type { Handler, Outcome, Server, Tool } from "../../src/model/server.ts";
+import { problem, type Problem } from "../../src/model/problem.ts";
+import type { Exit, Handler, Outcome, Server, Tool } from "../../src/model/server.ts";
 import type { Note, Span } from "../../src/model/span.ts";
 import { resultProblems } from "../../src/model/validity.ts";
 import type { Shape, Value } from "../../src/model/value.ts";
@@ -37,8 +37,16 @@ function judge(server: Server, handler: Handler, tool?: Tool): Call[] {
     anyStructured: sdkOf(server, tool).anyStructured,
   };
   return handler.outcomes.map((outcome) => {
-    return { server, tool, handler, outcome, problems: resultProblems(outcome.shape, expectation) };
+    const problems = unawaitedExit(server, outcome)
+      ? [problem("not-awaited", "A coroutine is returned without being awaited", [], { certain: true })]
+      : resultProblems(outcome.shape, expectation);
+    return { server, tool, handler, outcome, problems };
   });
+}
+
+/** Unlike JavaScript, Python does not wait for what an `async` function returns. */
+export function unawaitedExit({ language }: Server, { exits }: Outcome): Exit | undefined {
+  return language === "python" ? exits.find((exit) => exit.promised && exit.functionIsAsync) : undefined;
 }
 
 /** Each problem that one rule reports, with the call that shows it. */

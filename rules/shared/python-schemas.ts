@@ -1,4 +1,4 @@
-import { childrenOf, schemaNodes, type SchemaNode } from "../../src/model/schema.ts";
+import { refersToItself, type SchemaNode } from "../../src/model/schema.ts";
 import { atLeast } from "../../src/model/version.ts";
 import { BREAKS_LIST, LIST_THROWS, type SchemaUse, type SchemaVerdict } from "./schema-verdict.ts";
 
@@ -24,7 +24,7 @@ export function judgePythonSdk({ server, schema: { root, registeredAt }, side }:
     message: 'is published as a `$ref` with no `type: "object"`, because its model refers to itself',
     effect,
     help: "Annotate the tool with an empty subclass of the model; for a `BaseModel`, one that sets `from_attributes`.",
-    repair: "subclass",
+    repair: converted ? undefined : "subclass",
   };
 }
 
@@ -40,8 +40,4 @@ export function judgePythonFastMcp({ schema: { root }, side }: SchemaUse): Schem
 
 function isBareRootModel({ kind, modifiers }: SchemaNode): boolean {
   return modifiers?.includes("RootModel") === true && !["object", "record", "unknown"].includes(kind);
-}
-
-function refersToItself(root: SchemaNode): boolean {
-  return [...schemaNodes(root)].some((node) => childrenOf(node).includes(root));
 }

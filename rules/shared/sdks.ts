@@ -54,6 +54,9 @@ const PYTHON_LOW: Effects = {
   "missing-structured": 'The call fails with "outputSchema defined but no structured output returned".',
   other: "The call fails with a validation error.",
 };
+const PYTHON_HIGH: Omit<Effects, "other"> = {
+  "not-awaited": "The function never runs. The call fails, or the client gets the text `<coroutine object ...>`.",
+};
 const PYTHON_INVALID = 'The client gets error -32603, "Handler returned an invalid result".';
 
 /** By language and package. Every row that fits applies, and later rows override earlier ones. */
@@ -110,11 +113,16 @@ const SDKS: Readonly<Record<Language, Readonly<Record<string, readonly Row[]>>>>
       },
       {
         level: "high",
-        effects: { other: 'The call fails with "Error executing tool" and a validation error.' },
+        effects: { ...PYTHON_HIGH, other: 'The call fails with "Error executing tool" and a validation error.' },
         judgeSchema: judgePythonSdk,
       },
     ],
-    fastmcp: [{ effects: { other: "The call fails with a validation error." }, judgeSchema: judgePythonFastMcp }],
+    fastmcp: [
+      {
+        effects: { ...PYTHON_HIGH, other: "The call fails with a validation error." },
+        judgeSchema: judgePythonFastMcp,
+      },
+    ],
   },
 };
 

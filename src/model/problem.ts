@@ -7,6 +7,8 @@ const RULES = {
   "not-a-result": "invalid-result",
   /** Python: the value is of another kind than the return annotation, which the SDK checks. */
   "not-as-annotated": "invalid-result",
+  /** Python: an `async` function returns a coroutine, which nothing then awaits. */
+  "not-awaited": "invalid-result",
   "content-not-array": "invalid-result",
   "structured-not-object": "invalid-result",
   "not-a-block": "invalid-content",

@@ -65,9 +65,15 @@ export type Repair =
   /**
    * Add `structuredContent` to the result at `result` (as `set-field` does), holding the object at `value`, which lies
    * inside `result` or in a statement before it. A name that is in scope is repeated; an expression inside `result` is
-   * first moved to a constant.
+   * first moved to a constant. With `pair`, `result` is a Python list of blocks, which is returned beside the object.
    */
-  | { readonly kind: "add-structured-content"; readonly result: Span; readonly value: Span; readonly await?: boolean }
+  | {
+      readonly kind: "add-structured-content";
+      readonly result: Span;
+      readonly value: Span;
+      readonly await?: boolean;
+      readonly pair?: boolean;
+    }
   /** The reverse: add `content`, one text block that holds the JSON of `value`, to a result that has none. */
   | { readonly kind: "add-text-content"; readonly result: Span; readonly value: Span }
   /** Change the string literal at `at`, keeping its quotes. Declined for any other expression. */

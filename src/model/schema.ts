@@ -89,3 +89,8 @@ export function isRecursive(root: SchemaNode): boolean {
 export function childrenOf(node: SchemaNode): SchemaNode[] {
   return [...(node.inner ? [node.inner] : []), ...(node.options ?? []), ...(node.fields?.values() ?? [])];
 }
+
+/** Whether some node under `root` leads back to `root`. */
+export function refersToItself(root: SchemaNode): boolean {
+  return [...schemaNodes(root)].some((node) => childrenOf(node).includes(root));
+}

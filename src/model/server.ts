@@ -147,6 +147,8 @@ export interface Contract {
   readonly resultsAreData?: boolean;
   /** Python: a dict, alone or in a pair after the blocks, becomes `structuredContent`. */
   readonly dicts?: boolean;
+  /** Python: the annotation allows no None, but the SDK does not check it, and sends empty content. */
+  readonly unenforced?: boolean;
   /** Python: the SDK is too old to take a result object. */
   readonly noResults?: boolean;
   /** Python: the SDK checks the value against this annotation, which lets these kinds through. `text` is quoted. */
@@ -177,6 +179,9 @@ export interface Exit {
   readonly functionName?: string;
   /** Some `return` of this function has a value. */
   readonly functionReturnsValues: boolean;
+  readonly functionIsAsync?: boolean;
+  /** Its declared return type is a string. */
+  readonly functionDeclaresText?: boolean;
   /** Other code looks at what this function returns, so a repair belongs at a later exit. Never true of the last. */
   readonly shared: boolean;
   /** The `catch` clause, or `.catch` callback, that the path left through. */

@@ -21,11 +21,14 @@ export function resultProblems(result: Shape, expectation: Expectation = {}): Pr
   if (result.kind === "unknown" || result.kind === "promise") return [];
   if (isNothing(result)) {
     const legal = contract.nothing || (result.kind === "null" && contract.data);
-    return legal ? [] : [problem("nothing", `The result is ${describeShapes([result])}`, [result])];
+    const doubt = contract.unenforced ? { certain: false } : {};
+    return legal ? [] : [problem("nothing", `The result is ${describeShapes([result])}`, [result], doubt)];
   }
   if (contract.resultsAreData) return within(result, dataProblems(result, expectation));
   if (contract.data && !hasContentArray(result)) return [];
   if (contract.dicts && result.className === "dict") return [];
+  if (contract.blocks && isBlock(result))
+    return [problem("not-a-result", "The result is a bare content block, not a list of them", [result])];
   if (contract.noResults && result.kind === "object") {
     return [
       problem("not-a-result", `The result is ${describeShapes([result])}, which this version of the SDK cannot take`, [

@@ -74,6 +74,6 @@ async function check(t, { files, tools, transports, servers, gaps }) {
   assert.deepEqual(found, { findings, servers, gaps, tools: tools?.toSorted(), transports: transports?.toSorted() });
 }
 
-function inWords(marks) {
+export function inWords(marks) {
   return marks.map(({ file, line, rule, confidence }) => `${file}:${line} ${rule} ${confidence}`).sort();
 }

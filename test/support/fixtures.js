@@ -53,7 +53,7 @@ export function portTo(sdk, text) {
 export function marksIn(files) {
   return Object.entries(files).flatMap(([file, text]) =>
     text.split("\n").flatMap((content, index) => {
-      const marks = /\/\/ expect: (.*)/.exec(content)?.[1].split(", ") ?? [];
+      const marks = /(?:\/\/|#) expect: (.*)/.exec(content)?.[1].split(", ") ?? [];
       return marks.map((mark) => {
         const [rule, low] = mark.split(" ");
         return { file, line: index + 1, rule, confidence: low ? "low" : "high" };
@@ -87,12 +87,12 @@ export function readFixture(folder, { files }) {
   return Object.fromEntries(Object.keys(files).map((file) => [file, readFileSync(join(folder, file), "utf8")]));
 }
 
-function withParents(path) {
+export function withParents(path) {
   mkdirSync(dirname(path), { recursive: true });
   return path;
 }
 
-function filesUnder(folder) {
+export function filesUnder(folder) {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => relative(folder, join(entry.parentPath, entry.name)).replaceAll("\\", "/"))

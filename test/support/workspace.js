@@ -9,11 +9,11 @@ import { ROOT, writeFixture } from "./fixtures.js";
  * Writes fixtures side by side into a temporary folder, each under its `id`, so that one run of the command serves
  * them all. Call it at the top level of a test file; the folder goes when the file's tests are over.
  */
-export function workspaceOf(fixtures, options) {
+export function workspaceOf(fixtures, options, write = writeFixture) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "mcp-codemod-")));
   after(() => rmSync(root, { recursive: true, force: true }));
   const folderOf = ({ id }) => join(root, id);
-  const commands = new Map(fixtures.map((fixture) => [fixture.id, writeFixture(folderOf(fixture), fixture, options)]));
+  const commands = new Map(fixtures.map((fixture) => [fixture.id, write(folderOf(fixture), fixture, options)]));
   const scan = async (...flags) => {
     const { stdout, stderr } = await runNode([join(ROOT, "dist/cli.js"), "--format", "json", ...flags], root);
     if (!stdout.startsWith("{")) throw new Error(`No report: ${stderr}`);

@@ -76,6 +76,8 @@ function exitOf(run: Run, frame: Frame, { kind, at, expression, value, trail }: 
     function: spanOf(origin),
     functionName: origin.name,
     functionReturnsValues: origin.returnsValues,
+    functionIsAsync: origin.async,
+    functionDeclaresText: origin.returnType?.kind === "primitive" && origin.returnType.type === "string",
     shared: !last && run.histories.get(origin)!.inspected,
     caughtAt: caughtAt && spanOf(caughtAt),
   };

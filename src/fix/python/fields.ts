@@ -36,10 +36,9 @@ export function renameField(rewrite: Rewrite, { object, from, to }: Of<"rename-f
   rewrite.replace(owner.file, key, key.type === "string" ? owner.file.string(name) : name);
 }
 
-export function addStructuredContent(rewrite: Rewrite, { result, value }: Of<"add-structured-content">): void {
+export function addStructuredContent(rewrite: Rewrite, { result, value, pair }: Of<"add-structured-content">): void {
   const owner = rewrite.at(result);
-  // A decorated handler of `mcp` 1 gives the data as the second of a pair.
-  const key = owner.node.type === "list" ? undefined : keyFor(owner, "structuredContent");
+  const key = pair ? undefined : keyFor(owner, "structuredContent");
   const name = nameOf(rewrite, rewrite.at(value), "data");
   if (key) setEntry(rewrite, owner, key, name);
   else rewrite.insert(owner.file, owner.node.end, `, ${name}`);

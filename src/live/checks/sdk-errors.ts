@@ -42,6 +42,10 @@ const REFUSALS: readonly (readonly [RegExp, Verdict])[] = [
   [/^Handler returned an invalid result/, { ...NO_RESULT, akin: ["missing-return", "unhandled-tool"] }],
   [/^\d+ validation errors? for TextContent\ntext\n/, { rule: "non-string-text", message: "`text` is not a string" }],
   [/^\d+ validation errors? for (Text|Image|Audio)Content\n/, { ...NO_TYPE, message: "A content block lacks a field" }],
+  [
+    /^\d+ validation errors? for CallToolResult\ncontent\b/,
+    { ...NO_RESULT, akin: ["invalid-content", "non-string-text"], message: "The content is no list of valid blocks" },
+  ],
   [/^1 validation error for (?!\w+Arguments\n)\S+\n(result\n)? +Input should .*input_value=None/, NOTHING],
   [
     /^\d+ validation errors? for \w+Output\nresult\b/,

@@ -4,7 +4,7 @@ import { nodeCommand } from "./node.ts";
 import { pythonCommand } from "./python.ts";
 
 /** Says how to run a server's source as it is on disk, from its package's folder. */
-export type Launcher = (server: Server, env: Launch["env"]) => Pick<Launch, "command" | "args"> & Partial<Launch>;
+export type Launcher = (server: Server) => Pick<Launch, "command" | "args">;
 
 const launchers: Record<Language, Launcher> = { typescript: nodeCommand, python: pythonCommand };
 
@@ -19,6 +19,6 @@ export function targetOf(server: Server, env: Launch["env"]): Target {
     listens,
     mayListen,
     inferred: true,
-    launch: { cwd: packageDir, env, ...launchers[server.language](server, env) },
+    launch: { ...launchers[server.language](server), cwd: packageDir, env },
   };
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { delimiter, join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import type { PythonStart, Server } from "../../model/server.ts";
 import { environmentOf, projectFolders } from "../../project/python-versions.ts";
 import type { Launcher } from "./launch.ts";
@@ -7,14 +7,10 @@ import type { Launcher } from "./launch.ts";
 const WINDOWS = process.platform === "win32";
 
 /** The source runs as it is, so the project itself need not be installed; its dependencies must be. */
-export const pythonCommand: Launcher = (server, env) => {
-  const path = [...server.start!.importRoots, ...(env.PYTHONPATH ? [env.PYTHONPATH] : [])];
-  return {
-    command: interpreterFor(server.packageDir),
-    args: argumentsFor(server, server.start!),
-    env: { ...env, PYTHONPATH: path.join(delimiter) },
-  };
-};
+export const pythonCommand: Launcher = (server) => ({
+  command: interpreterFor(server.packageDir),
+  args: argumentsFor(server, server.start!),
+});
 
 /** That of the project's own virtual environment, or else the one on `PATH`, which an active environment leads. */
 function interpreterFor(packageDir: string): string {
@@ -24,9 +20,19 @@ function interpreterFor(packageDir: string): string {
   return candidates.find(existsSync) ?? (WINDOWS ? "python" : "python3");
 }
 
-function argumentsFor({ entry, packageDir }: Server, { module, script, unserved, asModule }: PythonStart): string[] {
-  const load = `import importlib; module = importlib.import_module(${JSON.stringify(module)})`;
-  if (script) return ["-c", `${load}; raise SystemExit(module.${script}())`];
-  if (unserved) return ["-c", `${load}; next(v for v in vars(module).values() if hasattr(type(v), "add_tool")).run()`];
-  return asModule ? ["-m", module] : [relative(packageDir, entry).replace(/^-/, "./-")];
+function argumentsFor({ entry, packageDir }: Server, start: PythonStart): string[] {
+  const { importRoots, module, script, unserved, asModule } = start;
+  const ownRoot = asModule ? packageDir : dirname(entry);
+  if (!script && !unserved && importRoots.every((root) => root === ownRoot))
+    return asModule ? ["-m", module] : [relative(packageDir, entry).replace(/^-/, "./-")];
+
+  // The strings and lists of JSON are Python's too.
+  const [roots, name, file] = [importRoots, module, entry].map((value) => JSON.stringify(value));
+  const loaded = `importlib.import_module(${name})`;
+  const run = script
+    ? `sys.exit(${loaded}.${script}())`
+    : unserved
+      ? `next(it for it in vars(${loaded}).values() if hasattr(type(it), "add_tool")).run()`
+      : `runpy.${asModule ? `run_module(${name}, alter_sys=True` : `run_path(${file}`}, run_name="__main__")`;
+  return ["-c", `import importlib, runpy, sys; sys.path[:1] = ${roots}; ${run}`];
 }

@@ -58,10 +58,7 @@ export class Blame {
     if (onLine.length > 0) return onLine.length > 1 ? best(onLine, ({ at }) => this.#nearness(at!, site)) : onLine;
     const loggers = writes.filter(({ at }) => {
       const sink = this.#writes.get(spanKey(at!))?.sink;
-      return (
-        sink?.kind === "logger" &&
-        (packages.includes(sink.library) || (sink.library === "logging" && packages.length === 0))
-      );
+      return sink?.kind === "logger" && packages.includes(sink.library);
     });
     return best(loggers, ({ at }) => Number(realpathSync(at!.file) === site.file));
   }

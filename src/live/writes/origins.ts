@@ -84,7 +84,9 @@ function existingPath(location: string): string | undefined {
 }
 
 function packageOf(file: string): string | undefined {
-  return /.*\/(?:node_modules|(?:site|dist)-packages)\/((?:@[^/]+\/)?[^/]+)/.exec(file.replaceAll("\\", "/"))?.[1];
+  return /.*\/(?:node_modules|(?:site|dist)-packages|(?:python3[\d.]*|Lib)(?=\/logging\/))\/((?:@[^/]+\/)?[^/]+)/.exec(
+    file.replaceAll("\\", "/"),
+  )?.[1];
 }
 
 /** Only a map inside the file or on this disk is read. */

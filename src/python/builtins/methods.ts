@@ -7,6 +7,7 @@ import { hasEntry, storeEntry } from "../../evaluator/tables.ts";
 import { ABSENT, literal, newArray, opaque, traitsOf, Trait } from "../../evaluator/terms.ts";
 import type { ArrayAtom, Atom, Behaviour, Invocation, Term } from "../../evaluator/terms.ts";
 import { distribute, onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
+import { modelJsonSchema } from "../sdks/signatures.ts";
 import { given, positional } from "../semantics/arguments.ts";
 import { entryOr, forgetOrder, isDict, itemOf, merge, newDict } from "../semantics/containers.ts";
 import { formatted } from "../semantics/operators.ts";
@@ -131,6 +132,7 @@ function stringMethod(name: string): Behaviour {
 
 export function builtInMethod(receiver: Atom, name: string): Behaviour | undefined {
   if (receiver.kind === "literal") return typeof receiver.value === "string" ? stringMethod(name) : undefined;
+  if (receiver.kind === "class" && (name === "model_json_schema" || name === "schema")) return modelJsonSchema;
   const mapping = receiver.kind === "opaque" && (!receiver.module || receiver.traits & Trait.setting);
   const methods = receiver.kind === "array" ? LIST : isDict(receiver) ? DICT : mapping ? UNKNOWN_MAPPING : undefined;
   return methods && Object.hasOwn(methods, name) ? methods[name] : undefined;

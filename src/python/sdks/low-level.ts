@@ -16,6 +16,7 @@ import { atLeast } from "../../model/version.ts";
 import { decorator } from "../builtins/decorators.ts";
 import { processOf } from "../process.ts";
 import { given, keywordsOf, textGiven } from "../semantics/arguments.ts";
+import { referringRoot } from "./signatures.ts";
 import { session, transport } from "./transports.ts";
 
 const OTHER_DECORATORS = "list_resources list_resource_templates read_resource list_prompts get_prompt completion";
@@ -96,7 +97,7 @@ function addLister(run: Run, server: ServerRecord, site: Span, invoke: () => Ter
     const atom = onlyAtom(run, value);
     const at = spanOf(source?.node ?? atom?.origin ?? site);
     if (atom?.kind !== "object") return { at, form: "unknown", root: UNKNOWN_SCHEMA };
-    return { at, form: "json", root: readJsonSchema(run, atom, () => UNKNOWN_SCHEMA) };
+    return { at, form: "json", root: referringRoot(atom) ?? readJsonSchema(run, atom, () => UNKNOWN_SCHEMA) };
   };
   server.listers.push({ ...occurrence(run, site), invoke, readSchema });
 }

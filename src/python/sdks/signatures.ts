@@ -2,14 +2,15 @@ import { spanOf, type TypeNode } from "../../evaluator/ir.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { UNKNOWN_SCHEMA, type OpenNode } from "../../evaluator/serving/json-schema.ts";
 import { quote } from "../../evaluator/serving/places.ts";
-import type { Closure, Invocation } from "../../evaluator/terms.ts";
+import type { Behaviour, Closure, Invocation, ObjectAtom } from "../../evaluator/terms.ts";
 import { resolveType } from "../../evaluator/type-names.ts";
 import { onlyAtom } from "../../evaluator/unions.ts";
-import type { Schema, SchemaNode } from "../../model/schema.ts";
+import { refersToItself, type Schema, type SchemaNode } from "../../model/schema.ts";
 import type { Contract } from "../../model/server.ts";
 import type { ShapeKind } from "../../model/value.ts";
 import { atLeast } from "../../model/version.ts";
 import { given, keywordsOf } from "../semantics/arguments.ts";
+import { newDict } from "../semantics/containers.ts";
 import type { Parameter, PythonClass, PythonFunction, PythonUnit } from "../syntax/unit.ts";
 import type { Sdk } from "./index.ts";
 
@@ -35,6 +36,7 @@ const ACCEPTED: Readonly<Record<string, readonly ShapeKind[]>> = {
 };
 
 const models = new WeakMap<PythonClass, SchemaNode>();
+const referring = new WeakMap<ObjectAtom, SchemaNode>();
 
 export function isContext({ annotation }: Parameter): boolean {
   return /\bContext\b/.test(annotation ?? "");
@@ -60,22 +62,26 @@ export function outputOf(
   options: Invocation,
 ): { contract: Contract; schema?: () => Schema } {
   const { returnType, annotationAt: at } = (handler?.origin ?? {}) as Partial<PythonFunction>;
-  if (!handler || !returnType || !at || !atLeast(run.host.versionOf(sdk, at.file), CHECKS_FROM[sdk]))
-    return { contract: UNCHECKED };
+  if (!handler || !returnType || !at) return { contract: UNCHECKED };
   const unit = handler.scope.unit as PythonUnit;
   const structured = onlyAtom(run, given(options, "structured_output")?.value);
   const overridden = given(options, "output_schema") !== undefined || keywordsOf(options)?.open;
   const switchedOff = structured && (structured.kind !== "literal" || structured.value === false);
-  if (overridden || switchedOff || NO_SCHEMA[sdk].test(unit.text.slice(at.start, at.end)))
-    return { contract: UNCHECKED };
-
   const root = readType(run, returnType, unit);
   const choices = choicesOf(root);
-  if (choices.some(({ kind }) => !Object.hasOwn(ACCEPTED, kind))) return { contract: UNCHECKED };
+  if (overridden || switchedOff || choices.some(({ kind }) => !Object.hasOwn(ACCEPTED, kind)))
+    return { contract: UNCHECKED };
+  const nothing = choices.some(({ kind }) => kind === "null");
+  if (
+    !atLeast(run.host.versionOf(sdk, at.file), CHECKS_FROM[sdk]) ||
+    NO_SCHEMA[sdk].test(unit.text.slice(at.start, at.end))
+  )
+    return { contract: { resultsAreData: true, nothing, unenforced: true } };
+
   const kinds = [...new Set(choices.flatMap(({ kind }) => ACCEPTED[kind]!))];
   const annotation = { at, text: quote(run, at), kinds };
   return {
-    contract: { resultsAreData: true, nothing: choices.some(({ kind }) => kind === "null"), annotation },
+    contract: { resultsAreData: true, nothing, annotation },
     schema: () => ({ at, form: "python", root, registeredAt: spanOf(options.site) }),
   };
 }
@@ -122,6 +128,23 @@ function unionOf(members: readonly SchemaNode[]): SchemaNode {
   if (options.length === 0) return flat[0]!;
   const inner = options.length === 1 ? options[0]! : { kind: "union", options };
   return options.length < flat.length ? { kind: "nullable", inner } : inner;
+}
+
+/** `Model.model_json_schema()`, which is a bare `$ref` for a model that refers to itself. */
+export const modelJsonSchema: Behaviour = (run, { self, site }) => {
+  const schema = Object.assign(newDict(run, site), { open: true });
+  const type = onlyAtom(run, self);
+  if (type?.kind !== "class") return schema;
+  const inner = readClass(run, type.origin as PythonClass, type.scope.unit as PythonUnit);
+  if (refersToItself(inner)) referring.set(schema, { kind: "ref", inner, at: spanOf(site) });
+  return schema;
+};
+
+/** The root of such a schema, unless the project has changed it since. */
+export function referringRoot(schema: ObjectAtom): SchemaNode | undefined {
+  return ["type", "$ref", "properties"].some((key) => schema.fields.has(key)) || schema.rest
+    ? undefined
+    : referring.get(schema);
 }
 
 /** A class is one node however often it is named, so a model that refers to itself makes a cycle. */

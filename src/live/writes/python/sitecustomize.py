@@ -14,6 +14,7 @@ import time
 LOG = os.environ.get("MCP_CODEMOD_LOG")
 HERE = os.path.dirname(__file__)
 STANDARD_LIBRARY = os.path.dirname(os.__file__)
+LOGGING = os.path.join(STANDARD_LIBRARY, "logging")
 KEPT_CHARACTERS = 2000
 notes_left = 2000
 unfinished_line = ""
@@ -33,7 +34,7 @@ def stack():
     frame = sys._getframe()
     while frame:
         file = frame.f_code.co_filename
-        if "-packages" in file or not file.startswith((HERE, STANDARD_LIBRARY, "<")):
+        if "-packages" in file or file.startswith(LOGGING) or not file.startswith((HERE, STANDARD_LIBRARY, "<")):
             frames.append({"file": os.path.realpath(file), "line": frame.f_lineno, "column": 1})
         frame = frame.f_back
     return frames
