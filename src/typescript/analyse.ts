@@ -1,8 +1,10 @@
+import type { Unit } from "../evaluator/ir.ts";
 import { Search } from "../evaluator/search/search.ts";
-import { Units } from "../evaluator/search/units.ts";
+import { type Lower, Units } from "../evaluator/search/units.ts";
 import type { Analysis } from "../model/server.ts";
 import { UserError, causeOf } from "../model/user-error.ts";
 import type { Project } from "../project/project.ts";
+import type { SourceText } from "../project/sources.ts";
 import { Compiler } from "./compiler.ts";
 import { findEntries } from "./entries.ts";
 import { ScriptHost } from "./host.ts";
@@ -11,12 +13,19 @@ import { PathAliases } from "./path-aliases.ts";
 import { Resolver, SCRIPT } from "./resolver.ts";
 import { lowerUnit } from "./syntax/unit.ts";
 
+/** The scan that checks a fix parses only the files that changed. */
+const lowered = new WeakMap<SourceText, ReturnType<Lower<Unit>>>();
+
 export function analyseTypeScript(project: Project): Analysis {
   const compiler = Compiler.open();
   try {
     const units = new Units(project.sources, (file, text) => {
-      const { tree, errorAt } = parse(compiler, file, text);
-      return { unit: lowerUnit(tree, file), errorAt };
+      const source = project.sources.read(file);
+      if (!lowered.has(source)) {
+        const { tree, errorAt } = parse(compiler, file, text);
+        lowered.set(source, { unit: lowerUnit(tree, file), errorAt });
+      }
+      return lowered.get(source)!;
     });
     const aliases = new PathAliases(project.sources, compiler);
     const resolver = new Resolver(project, aliases);
