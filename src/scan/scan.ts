@@ -39,13 +39,13 @@ export interface Scan {
 
 /** To scan changed text, pass `{ ...project, sources: project.sources.withTexts(texts) }`. */
 export async function scanProject(project: Project, options: ScanOptions = {}): Promise<Scan> {
-  const misplaced = options.rules?.map(ruleById).find(({ audit }) => audit);
-  if (misplaced) throw new UserError(`${misplaced.id} runs only in \`mcp-codemod audit\``);
   return judge(project, await analyse(project), options);
 }
 
 /** Runs the rules on an analysis, then applies the targets, the config, inline comments and the confidence filter. */
 export function judge(project: Project, analysis: Analysis, options: ScanOptions = {}): Scan {
+  const misplaced = options.rules?.map(ruleById).find(({ audit }) => audit);
+  if (misplaced) throw new UserError(`${misplaced.id} runs only in \`mcp-codemod audit\``);
   const selected = rules.filter(({ id }) => options.rules?.includes(id) ?? true);
   const servers = serversInTargets(project, analysis.servers);
   const unreadable = [...project.unreadable, ...analysis.unreadable.filter(({ file }) => project.covers(file))];

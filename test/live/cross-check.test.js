@@ -147,6 +147,12 @@ if (!process.argv.includes("--stdio")) {
     assert.match(live.servers[0].error, /give the command that starts it after --/);
   });
 
+  test("an unknown rule is refused before anything is started", async (t) => {
+    const { code, stderr } = await cli(["--live", "--rule", "nonsense"], { cwd: project(t, UNTYPED) });
+    assert.equal(code, 2);
+    assert.match(stderr, /^mcp-codemod: unknown rule "nonsense"/);
+  });
+
   test("the live options need --live", async (t) => {
     const { code, stderr } = await cli(["--call-all"], { cwd: project(t, "") });
     assert.deepEqual([code, stderr], [2, "mcp-codemod: --call-all needs --live\n"]);

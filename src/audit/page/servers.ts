@@ -104,7 +104,11 @@ function serverRows(row: Row, rank: number): Content {
     ...server.findings.map(({ when, rule }) => `rule:${when}:${rule}`),
   ]);
   const words = new Set([
-    ...[server.name, place, server.language, sdk, ...server.transports],
+    server.name,
+    place,
+    server.language,
+    sdk,
+    ...server.transports,
     ...server.tools.map(({ name }) => name),
     ...server.findings.map(({ rule }) => rule),
   ]);

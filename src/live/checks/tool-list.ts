@@ -111,6 +111,12 @@ function admit(definition: unknown, tools: Map<string, ListedTool>, revision: st
 }
 
 function definitionFaults(definition: JsonObject, modern: boolean): WireFault[] {
+  if (definition.inputSchema === undefined) {
+    const help = 'Give it one. A tool that takes nothing has `{ type: "object" }`.';
+    return [
+      { rule: "schema-root-type", message: "The tool is listed with no `inputSchema`", effect: LIST_FAILS, help },
+    ];
+  }
   const faults = (modern ? ["input"] : ["input", "output"]).flatMap((side): WireFault[] => {
     const schema = definition[`${side}Schema`];
     const problem = isRecord(schema) ? rootProblem(schemaOfJson(schema)) : undefined;

@@ -4,6 +4,7 @@ import type { ChangedReply, FixProof } from "../../report/live-report.ts";
 import type { ScanOptions } from "../../scan/scan.ts";
 import { exactDifference, pairCalls } from "../recording/compare.ts";
 import { type RecordedCall, recordSessions } from "../recording/recording.ts";
+import { isModern } from "../wire/protocol.ts";
 import type { LiveRun } from "./live-run.ts";
 
 /** Gives the findings of a changed text the verdicts that they had before, so that a confirmed one stays fixable. */
@@ -47,13 +48,16 @@ function callsOf({ checks, mask }: LiveRun): RecordedCall[] {
 /** These faults give replies that are valid and wrong. */
 function isMeantToChange({ tool }: RecordedCall, fixed: readonly Finding[]): boolean {
   const rules = ["params-arguments", "missing-is-error", "unhandled-tool"];
-  return fixed.some(({ rule, tools }) => rules.includes(rule) && (tools.length === 0 || tools.includes(tool)));
+  return fixed
+    .filter(({ rule, message }) => rules.includes(rule) || message.includes("is given a promise"))
+    .some(({ tools }) => tools.length === 0 || tools.includes(tool));
 }
 
 /** The source no longer has the finding, so what is left of its fault would be one that only the wire shows. */
 function isGone({ rule, live }: Finding, { servers, wireOnly }: LiveRun): boolean {
   const { tool, revision } = live!.evidence!;
-  const isCheckedAgain = servers.some(({ revisions }) => revisions.includes(revision));
+  // A server that did not start has only the revision that it was offered, and may now take up an earlier one.
+  const isCheckedAgain = servers.some(({ revisions }) => revisions.map(isModern).includes(isModern(revision)));
   const isSeenAgain = wireOnly.some((found) => found.rule === rule && found.live!.evidence!.tool === tool);
   return isCheckedAgain && !isSeenAgain;
 }
