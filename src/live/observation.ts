@@ -18,6 +18,8 @@ export interface Exchange {
   ms: number;
   /** When each progress notification came, in milliseconds since the request. */
   readonly progress: number[];
+  /** Whether a place in source ran during this call. Set when the session ends, if the server was watched. */
+  ran?: (place: StackFrame) => boolean;
 }
 
 export interface Failure {

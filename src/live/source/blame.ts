@@ -35,6 +35,7 @@ export class Blame {
     const scores: ((finding: Finding) => number)[] = [
       ({ at }) => Number(this.#quotes(at!, fault.stdout)),
       ({ tools }) => Number(fault.tool === undefined ? tools.length === 0 : tools.includes(fault.tool)),
+      (finding) => this.#likelihoodByPath(finding, fault),
       ({ inputHint = {} }) => (fulfils(input, inputHint) ? Object.keys(inputHint).length : -1),
       ({ message }) => sharedWords(message, fault.message),
       ({ confidence }) => Number(confidence === "high"),
@@ -48,6 +49,13 @@ export class Blame {
     if (rule === "stdout-write") return true;
     if (tool === undefined) return exchange?.tool === undefined || tools.length === 0;
     return tools.includes(tool) || (tools.length === 0 && (rule === "params-arguments" || !this.#toolNames.has(tool)));
+  }
+
+  /** A call ends only once, so of the places with no result that it passed, the last is the one that it ended at. */
+  #likelihoodByPath({ rule, at }: Finding, { exchange }: WireFault): number {
+    const { file, start } = at!;
+    if (!exchange?.ran?.({ file: realpathSync(file), ...this.#sources.position(file, start) })) return 0;
+    return rule === "missing-return" ? 1 + start : 1;
   }
 
   /** The stack of a write names the line, or else the logger that was created elsewhere. */

@@ -54,7 +54,10 @@ export async function runLive(
   // Findings that are filtered out still explain what the wire shows, which would otherwise be reported in their stead.
   const found = runRules(analysis.servers);
   const provoked = [...(earlier?.provoked ?? []), ...found];
-  const subjects = subjectsOf(servers, settings);
+  const subjects = subjectsOf(servers, settings).map(({ target, servers: own }) => ({
+    target: { ...target, withCoverage: hasRivals(found) },
+    servers: own,
+  }));
   const runner = new Runner(
     settings,
     subjects.map(({ target }) => target),
@@ -140,6 +143,12 @@ function findingsOf(servers: readonly Server[], findings: readonly Finding[]): F
 
 export function keyOf({ rule, at }: Finding): string {
   return `${rule} ${at && spanKey(at)}`;
+}
+
+/** Whether one tool has two findings that may look the same on the wire. A write is told by its stack. */
+function hasRivals(findings: readonly Finding[]): boolean {
+  const keys = findings.flatMap(({ rule, tools }) => (rule === "stdout-write" ? [] : tools.map((tool) => rule + tool)));
+  return new Set(keys).size < keys.length;
 }
 
 function hintsOf(findings: readonly Finding[]): ArgumentsByTool {

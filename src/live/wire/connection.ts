@@ -75,15 +75,27 @@ export class Connection {
     await channel?.close?.();
     await this.#process?.stop(channel?.kind === "stdio" && !ended && this.established);
     const found = [...faults, ...(await strayFaults(strays, this.#log))];
+    if (this.#target.withCoverage) await this.#attachCoverage();
     this.#log?.remove();
     return found;
   }
 
+  async #attachCoverage(): Promise<void> {
+    const { Coverage } = await import("../coverage/coverage.ts");
+    const entries = this.#log?.entries() ?? [];
+    const coverage = new Coverage(entries.flatMap(({ scripts = [] }) => scripts));
+    for (const { replyTo, scripts = [] } of entries) {
+      const exchange = this.session.exchanges.get(replyTo);
+      // A server that logs its reply turns it into JSON twice.
+      if (exchange) exchange.ran ??= (place) => coverage.ran(scripts, place);
+    }
+  }
+
   async #open(timeoutMs: number): Promise<void> {
-    const { launch, url, listens } = this.#target;
+    const { launch, url, listens, withCoverage } = this.#target;
     if (launch) {
       this.#log = new ProcessLog();
-      this.#process = await ServerProcess.start({ ...launch, env: this.#log.environment(launch.env) });
+      this.#process = await ServerProcess.start({ ...launch, env: this.#log.environment(launch.env, withCoverage) });
       void this.#process.ended.then((cause) => this.session.closed((this.#exit = { kind: "exit", cause })));
     }
     if (this.#process && !url && !listens) {

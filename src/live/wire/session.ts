@@ -21,6 +21,8 @@ interface Open {
 export class Session implements Receiver {
   readonly faults: WireFault[] = [];
   readonly strays: Stray[] = [];
+  /** By their ids. */
+  readonly exchanges = new Map<unknown, Exchange>();
   /** Set once no request can be answered any more. */
   ended: Failure | undefined;
   revision: string;
@@ -47,6 +49,7 @@ export class Session implements Receiver {
     const exchange: Exchange = { method, params, tool, time: Date.now(), ms: 0, progress: [] };
     if (this.ended) return Promise.resolve({ ...exchange, failure: this.ended });
     this.latest = exchange;
+    this.exchanges.set(id, exchange);
     this.#bytes = this.#unasked = 0;
     return new Promise((resolve) => {
       const sentAt = performance.now();

@@ -1,9 +1,8 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { isAbsolute } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
+import { existsSync, realpathSync } from "node:fs";
+import { originalPositionFor, type TraceMap } from "@jridgewell/trace-mapping";
 import type { StackFrame, Stray, WriteOrigin } from "../observation.ts";
 import type { Entry } from "./process-log.ts";
+import { existingPath, sourceMapOf } from "./source-maps.ts";
 
 /** Finds the code that wrote a piece of stray output, from the writes that the server's processes noted. */
 export class Origins {
@@ -78,28 +77,8 @@ function isPart(part: string, line: string): boolean {
   return part !== "" && (line.startsWith(part) || line.endsWith(part));
 }
 
-function existingPath(location: string): string | undefined {
-  const path = location.startsWith("file:") ? fileURLToPath(location) : location;
-  return isAbsolute(path) && existsSync(path) ? path : undefined;
-}
-
 function packageOf(file: string): string | undefined {
   return /.*\/(?:node_modules|(?:site|dist)-packages|(?:python3[\d.]*|Lib)(?=\/logging\/))\/((?:@[^/]+\/)?[^/]+)/.exec(
     file.replaceAll("\\", "/"),
   )?.[1];
-}
-
-/** Only a map inside the file or on this disk is read. */
-function sourceMapOf(file: string): TraceMap | undefined {
-  try {
-    const link = [...readFileSync(file, "utf8").matchAll(/^\/\/# sourceMappingURL=(\S+)/gm)].at(-1)?.[1];
-    if (!link) return undefined;
-    const base = pathToFileURL(file);
-    if (!link.startsWith("data:"))
-      return new TraceMap(readFileSync(new URL(link, base), "utf8"), new URL(link, base).href);
-    return new TraceMap(Buffer.from(link.slice(link.indexOf(",") + 1), "base64").toString(), base.href);
-  } catch {
-    // Without a usable map the built file's own line is still worth reporting.
-    return undefined;
-  }
 }

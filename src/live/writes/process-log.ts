@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { isRecord } from "../../project/json.ts";
 import { packageFile } from "../../package-file.ts";
+import type { CoveredScript } from "../coverage/coverage.ts";
 import type { StackFrame } from "../observation.ts";
 import { parseJson } from "../wire/json.ts";
 import { onExit } from "../wire/on-exit.ts";
@@ -22,6 +23,9 @@ export interface Entry {
   /** The script that Node was started with. */
   readonly main?: string;
   readonly listening?: AddressInfo | string;
+  /** The id of a reply, and what ran to make it. */
+  readonly replyTo?: unknown;
+  readonly scripts?: readonly CoveredScript[];
 }
 
 /** What the Node and Python processes of one server say about themselves. It stays empty for a server in another language. */
@@ -34,8 +38,10 @@ export class ProcessLog {
     writeFileSync(this.#file, "");
   }
 
-  environment(env: Readonly<Record<string, string>>): Record<string, string> {
-    const preload = `--require ${JSON.stringify(packageFile("src/live/writes/preload.cjs"))}`;
+  environment(env: Readonly<Record<string, string>>, withCoverage = false): Record<string, string> {
+    const preload = ["writes", ...(withCoverage ? ["coverage"] : [])]
+      .map((folder) => `--require ${JSON.stringify(packageFile(`src/live/${folder}/preload.cjs`))}`)
+      .join(" ");
     const customised = dirname(packageFile("src/live/writes/python/sitecustomize.py"));
     return {
       PYTHONDONTWRITEBYTECODE: "1",
