@@ -1,10 +1,5 @@
-import { realpathSync } from "node:fs";
-import { loadProject } from "./project/load.ts";
-import { toFixReport } from "./report/fix-report.ts";
 import type { Report } from "./report/report.ts";
-import { toReport } from "./report/to-report.ts";
-import { fixRequest } from "./scan/fix-request.ts";
-import { scanProject } from "./scan/scan.ts";
+import { check } from "./scan/check.ts";
 
 export { UserError } from "./model/user-error.ts";
 export type {
@@ -41,15 +36,13 @@ export interface FixResult {
 
 /** Finds the faults under some paths. Rejects with a `UserError` for a bad path, rule or config. */
 export async function scan(paths: readonly string[] = [], options: ScanOptions = {}): Promise<Report> {
-  const cwd = realpathSync.native(options.cwd ?? ".");
-  return toReport(await scanProject(loadProject(paths, cwd), options), cwd);
+  return (await check(paths, options)).report();
 }
 
 /** Finds the faults under some paths and repairs them. */
 export async function fix(paths: readonly string[] = [], options: FixOptions = {}): Promise<FixResult> {
-  const cwd = realpathSync.native(options.cwd ?? ".");
-  const before = await scanProject(loadProject(paths, cwd), options);
-  const { applyFixes, patchOf, planFixes } = await import("./fix/index.ts");
-  const plan = await (options.dryRun ? planFixes : applyFixes)(fixRequest(before, options));
-  return { report: toFixReport(before, plan, cwd), patch: patchOf(plan.changes, cwd) };
+  const checked = await check(paths, options);
+  const plan = await checked.fix(options);
+  const { patchOf } = await import("./fix/index.ts");
+  return { report: checked.report(plan), patch: patchOf(plan.changes, checked.cwd) };
 }

@@ -1,20 +1,14 @@
 import { resolve } from "node:path";
 import { relativePath } from "../project/paths.ts";
 import { count } from "../report/count.ts";
-import type { Report } from "../report/report.ts";
 import { Baseline } from "../review/baseline.ts";
 import { type Known, withoutKnown } from "../review/known.ts";
 import { knownSince } from "../review/since.ts";
+import type { Narrowing } from "../scan/check.ts";
 import type { Scan, ScanOptions } from "../scan/scan.ts";
 import type { Values } from "./command.ts";
 import type { scanOptions } from "./commands/scan.ts";
 import { warn, writeResult } from "./output.ts";
-
-export interface Narrowing {
-  /** Takes the known findings out of the scan, or out of a later one of the same project. */
-  readonly narrow: (scan: Scan) => Scan;
-  readonly staleBaseline?: Report["staleBaseline"];
-}
 
 /** Carries out `--since`, `--baseline` and `--update-baseline`. */
 export async function narrowingOf(

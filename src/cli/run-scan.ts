@@ -1,12 +1,8 @@
-import type { FixPlan } from "../fix/plan.ts";
 import { UserError } from "../model/user-error.ts";
-import { loadProject } from "../project/load.ts";
 import { exitCodeOf } from "../report/exit-code.ts";
-import { toFixReport } from "../report/fix-report.ts";
 import { loadRenderer, type RenderContext } from "../report/formats.ts";
-import { toReport } from "../report/to-report.ts";
-import { fixRequest } from "../scan/fix-request.ts";
-import { type Scan, scanProject } from "../scan/scan.ts";
+import { check, type Extras } from "../scan/check.ts";
+import type { ScanOptions } from "../scan/scan.ts";
 import type { Arguments, ExitCode, Values } from "./command.ts";
 import type { scanOptions } from "./commands/scan.ts";
 import { liveOptions } from "./live-options.ts";
@@ -14,40 +10,33 @@ import { usesColour, warn, writeResult } from "./output.ts";
 
 export async function runScan({ values, positionals, trailing }: Arguments<typeof scanOptions>): Promise<ExitCode> {
   checkFlags(values);
-  const cwd = process.cwd();
+  const { unsafe, output } = values;
   const render = await loadRenderer(values.format);
   const paths = values.live ? positionals : [...positionals, ...trailing];
   const options = { strict: values.strict, rules: values.rule };
-  const project = loadProject(paths, cwd);
-  const live = values.live
-    ? await (await import("../live/source/live-scan.ts")).liveScan(project, options, values, trailing)
-    : undefined;
-  const whole = live?.scan ?? (await scanProject(project, options));
-  const narrows = values.since ?? values.baseline;
-  const narrowing = narrows ? await (await import("./narrow.ts")).narrowingOf(whole, values, options) : undefined;
-  const scan = narrowing?.narrow(whole) ?? whole;
-  const planned = async (write = false): Promise<FixPlan<Scan>> => {
-    const { applyFixes, planFixes } = await import("../fix/index.ts");
-    const request = fixRequest(scan, { ...(live?.options ?? options), unsafe: values.unsafe }, narrowing?.narrow);
-    const made = await (write ? applyFixes : planFixes)(request);
-    return write && live ? live.checkAgain(made, narrowing?.narrow) : made;
-  };
+  const checked = await check(paths, options, extrasOf(values, options, trailing));
+  const { cwd, scan } = checked;
+  const planned = (): ReturnType<typeof checked.fix> => checked.fix({ unsafe, dryRun: true });
 
-  const plan = values.fix && !values.diff ? await planned(true) : undefined;
-  const report = {
-    ...(plan ? toFixReport(scan, plan, cwd) : toReport(scan, cwd)),
-    staleBaseline: narrowing?.staleBaseline,
-    live: live?.report,
-  };
+  const plan = values.fix && !values.diff ? await checked.fix({ unsafe }) : undefined;
+  const report = checked.report(plan);
   if (values.diff) {
-    await (await import("./print-patch.ts")).printPatch(scan, await planned(), cwd, values.output);
+    await (await import("./print-patch.ts")).printPatch(scan, await planned(), cwd, output);
   } else {
     const fixes: RenderContext["fixes"] = plan ? undefined : async () => (await planned()).fixed;
     const sources = plan?.sources ?? scan.project.sources;
-    await writeResult(await render(report, { cwd, sources, colour: usesColour(values.output), fixes }), values.output);
+    await writeResult(await render(report, { cwd, sources, colour: usesColour(output), fixes }), output);
   }
   if (scan.servers.length === 0) warn(`no MCP server found in ${paths.join(", ") || "this folder"}`);
   return exitCodeOf(report);
+}
+
+function extrasOf(values: Values<typeof scanOptions>, options: ScanOptions, command: readonly string[]): Extras {
+  const live: Extras["live"] = async (project) =>
+    (await import("../live/source/live-scan.ts")).liveScan(project, options, values, command);
+  const narrowing: Extras["narrowing"] = async (whole) =>
+    (await import("./narrow.ts")).narrowingOf(whole, values, options);
+  return { live: values.live ? live : undefined, narrowing: (values.since ?? values.baseline) ? narrowing : undefined };
 }
 
 function checkFlags(values: Values<typeof scanOptions>): void {

@@ -1,0 +1,61 @@
+import type { FixPlan } from "../fix/plan.ts";
+import type { LiveScan } from "../live/source/live-scan.ts";
+import { loadProject, targetOf } from "../project/load.ts";
+import type { Project } from "../project/project.ts";
+import { toFixReport } from "../report/fix-report.ts";
+import type { Report } from "../report/report.ts";
+import { toReport } from "../report/to-report.ts";
+import { fixRequest } from "./fix-request.ts";
+import { type Scan, type ScanOptions, scanProject } from "./scan.ts";
+
+export interface Narrowing {
+  /** Takes the known findings out of the scan, or out of a later one of the same project. */
+  readonly narrow: (scan: Scan) => Scan;
+  readonly staleBaseline?: Report["staleBaseline"];
+}
+
+/** The steps that only the command adds. */
+export interface Extras {
+  /** Scans with the servers running. */
+  readonly live?: (project: Project) => Promise<LiveScan>;
+  readonly narrowing?: (whole: Scan) => Promise<Narrowing>;
+}
+
+export interface Check {
+  /** Where the paths in reports and patches start. */
+  readonly cwd: string;
+  readonly scan: Scan;
+  fix(options: { readonly unsafe?: boolean; readonly dryRun?: boolean }): Promise<FixPlan<Scan>>;
+  /** The report of the scan, or of what a plan leaves of it. */
+  report(plan?: FixPlan<Scan>): Report;
+}
+
+/** One run over some paths, as both the library and the command make it. */
+export async function check(
+  paths: readonly string[],
+  options: ScanOptions & { readonly cwd?: string },
+  extras: Extras = {},
+): Promise<Check> {
+  const { path: cwd } = targetOf(options.cwd ?? ".", ".");
+  const project = loadProject(paths, cwd);
+  const live = await extras.live?.(project);
+  const whole = live?.scan ?? (await scanProject(project, options));
+  const { narrow, staleBaseline } = (await extras.narrowing?.(whole)) ?? {};
+  const scan = narrow?.(whole) ?? whole;
+  return {
+    cwd,
+    scan,
+    async fix({ unsafe, dryRun }) {
+      const { applyFixes, planFixes } = await import("../fix/index.ts");
+      const request = fixRequest(scan, { ...(live?.options ?? options), unsafe }, narrow);
+      if (dryRun) return planFixes(request);
+      const plan = await applyFixes(request);
+      return live?.checkAgain(plan, narrow) ?? plan;
+    },
+    report: (plan) => ({
+      ...(plan ? toFixReport(scan, plan, cwd) : toReport(scan, cwd)),
+      ...(staleBaseline && { staleBaseline }),
+      ...(live && { live: live.report }),
+    }),
+  };
+}
