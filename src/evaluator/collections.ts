@@ -11,6 +11,8 @@ import { anyOf, optionsOf, within } from "./unions.ts";
 
 /** What a loop may spend on the items of a list of plain data before one item stands for the rest. */
 const DATA_LOOP_BUDGET = { startup: 50_000, toolCall: 300 };
+/** A list that is doubled again and again would fill the memory. */
+const MOST_ITEMS = 20_000;
 const MOST_MERGED_ITEMS = 16;
 
 /** What is known of the things that a loop goes through. */
@@ -53,6 +55,7 @@ export function itemsOf(run: Run, collection: Term, at: Span): Listing {
 
 function itemsOfAtom(run: Run, atom: Atom, at: Span): Listing {
   if (atom.kind === "array") {
+    if (atom.items.length > MOST_ITEMS) return { items: atom.items.slice(0, MOST_ITEMS), open: true };
     const open = atom.open || isUnsettled(run, atom);
     return open && atom.items.length === 0 ? unknownItems(opaque(undefined, at)) : { items: [...atom.items], open };
   }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { globbySync } from "globby";
 import { rules } from "../../rules/index.ts";
@@ -7,7 +7,7 @@ import { causeOf, UserError } from "../model/user-error.ts";
 import { isRecord } from "./json.ts";
 import { walk } from "./list-files.ts";
 import { memoise } from "./memoise.ts";
-import { readOptional, relativePath } from "./paths.ts";
+import { readOptional, readText, relativePath } from "./paths.ts";
 
 export type RuleSetting = Severity | "off";
 
@@ -38,7 +38,7 @@ function configIn(dir: string, cwd: string): Config | undefined {
   // A broken manifest stops the run only when it may hold settings.
   if (!isOwn && !new RegExp(String.raw`"${key}"\s*:\s*[^\s"]`).test(readOptional(file) ?? "")) return undefined;
   try {
-    const json: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)));
+    const json: unknown = JSON.parse(readText(file));
     const settings = isOwn || !isRecord(json) ? json : json[key];
     return settings === undefined ? undefined : readSettings(settings, dir);
   } catch (error) {

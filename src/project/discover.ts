@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { buildOutput, isServerSource, outputDirs } from "./build-output.ts";
-import { isSource, isTest } from "./file-kinds.ts";
-import { listFiles } from "./list-files.ts";
+import { isBareScript, isSource, isTest } from "./file-kinds.ts";
+import { type Listing, listFiles } from "./list-files.ts";
 import { memoise } from "./memoise.ts";
 import type { Packages } from "./packages.ts";
 import { ancestors, isCommonGround, isFolder, isInside, relativePath } from "./paths.ts";
@@ -18,6 +18,7 @@ export interface Discovery {
   /** The files of the targets. Those that look like tests are among them, in case a server imports one. */
   readonly covered: ReadonlySet<string>;
   readonly packageDirs: ReadonlySet<string>;
+  readonly unreadable: Listing["unreadable"];
 }
 
 /** A folder's source files, without build output. */
@@ -25,14 +26,16 @@ interface Tree {
   readonly sources: readonly string[];
   readonly tests: readonly string[];
   readonly packageDirs: readonly string[];
+  readonly unreadable: Listing["unreadable"];
 }
 
 export function discover(targets: readonly Target[], packages: Packages, workspaces: Workspaces): Discovery {
   const files = new Set<string>();
   const covered = new Set<string>();
   const packageDirs = new Set<string>();
+  const unreadable: Listing["unreadable"][number][] = [];
   const treeOf = memoise((dir: string) => {
-    const tree = readTree(dir);
+    const tree = readTree(dir, packages);
     for (const packageDir of tree.packageDirs) packageDirs.add(packageDir);
     return tree;
   });
@@ -60,15 +63,16 @@ export function discover(targets: readonly Target[], packages: Packages, workspa
 
     if (isFile) {
       // A hook may hand over any changed file.
-      if (isSource(path)) for (const set of [files, covered]) set.add(path);
+      if (isSource(path) || isBareScript(path)) for (const set of [files, covered]) set.add(path);
       continue;
     }
     const inTarget = (file: string): boolean => isInside(file, path);
     const tree = root && treeOf(root).sources.some(inTarget) ? treeOf(root) : treeOf(path);
     for (const file of tree.sources.filter(inTarget)) files.add(file);
     for (const file of [...tree.sources, ...tree.tests].filter(inTarget)) covered.add(file);
+    unreadable.push(...tree.unreadable.filter(({ file }) => inTarget(file)));
   }
-  return { files: [...files].sort(), covered, packageDirs };
+  return { files: [...files].sort(), covered, packageDirs, unreadable };
 }
 
 /** The package, or else the repository, whose entry points may lead into a folder. None leads into its tests. */
@@ -82,7 +86,7 @@ export function rootAround(dir: string, packages: Packages): string | undefined 
   return undefined;
 }
 
-function readTree(root: string): Tree {
+function readTree(root: string, packages: Packages): Tree {
   const listing = listFiles(root);
   const owners = new Map<string, string[]>([root, ...listing.packageDirs].map((dir) => [dir, []]));
   // A manifest that the build copied does not make its output a package.
@@ -90,7 +94,7 @@ function readTree(root: string): Tree {
   const ownerOf = memoise((dir: string) => [...ancestors(dir)].find((candidate) => owners.has(candidate)) ?? root);
 
   const tests: string[] = [];
-  for (const file of listing.files) {
+  for (const file of [...listing.files, ...listing.packageDirs.flatMap((dir) => bareCommands(dir, packages))]) {
     const owner = ownerOf(dirname(file));
     if (isTest(relativePath(root, file)) || isTest(relativePath(owner, file))) tests.push(file);
     else owners.get(owner)?.push(file);
@@ -99,7 +103,20 @@ function readTree(root: string): Tree {
     const built = buildOutput(dir, files);
     return files.filter((file) => !built.has(file));
   });
-  return { sources: [...new Set([...sources, ...soleOutput(root, sources)])], tests, packageDirs: [...owners.keys()] };
+  return {
+    sources: [...new Set([...sources, ...soleOutput(root, sources)])],
+    tests,
+    packageDirs: [...owners.keys()],
+    unreadable: listing.unreadable,
+  };
+}
+
+/** The commands of a package that no search by extension finds. Like a search, this follows no link. */
+function bareCommands(dir: string, packages: Packages): string[] {
+  const { bin = {} } = packages.at(dir).manifest;
+  return (typeof bin === "string" ? [bin] : Object.values(bin))
+    .map((path) => join(dir, path))
+    .filter((file) => isInside(file, dir) && isBareScript(file) && realpathSync.native(file) === file);
 }
 
 /** Build output is all that a published package has, so it counts even where git ignores it. */

@@ -1,11 +1,16 @@
-import { basename, dirname, join } from "node:path";
+import { readdirSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { globbySync } from "globby";
+import type { Analysis } from "../model/server.ts";
+import { causeOf } from "../model/user-error.ts";
 import { isSource, manifestNames, sourceExtensions } from "./file-kinds.ts";
 import { isInside } from "./paths.ts";
 
 export interface Listing {
   readonly files: readonly string[];
   readonly packageDirs: readonly string[];
+  /** The folders that could not be listed. */
+  readonly unreadable: Analysis["unreadable"];
 }
 
 /** How every search walks: never into installed packages, and never along a link, which may loop or lead outside. */
@@ -25,7 +30,17 @@ export function listFiles(dir: string, deep = Infinity): Listing {
 
 function search(cwd: string, deep: number, gitignore: boolean): Listing {
   const patterns = [`**/*.{${sourceExtensions.join(",")}}`, `**/{${[...manifestNames, environmentMarker].join(",")}}`];
-  const found = globbySync(patterns, { ...walk, cwd, deep, gitignore, expandDirectories: false }).map((path) =>
+  const closed = new Map<string, string>();
+  const list = (dir: string, options: { withFileTypes: true }): unknown => {
+    try {
+      return readdirSync(dir, options);
+    } catch (error) {
+      closed.set(resolve(dir), `it cannot be read: ${causeOf(error)}`);
+      return [];
+    }
+  };
+  const fs = { readdirSync: list as typeof readdirSync };
+  const found = globbySync(patterns, { ...walk, cwd, deep, gitignore, expandDirectories: false, fs }).map((path) =>
     join(cwd, path),
   );
   const environments = found.filter((file) => basename(file) === environmentMarker).map((file) => dirname(file));
@@ -33,5 +48,6 @@ function search(cwd: string, deep: number, gitignore: boolean): Listing {
   return {
     files: own.filter(isSource),
     packageDirs: own.filter((file) => manifestNames.includes(basename(file))).map((file) => dirname(file)),
+    unreadable: Array.from(closed, ([file, reason]) => ({ file, reason })),
   };
 }

@@ -15,7 +15,8 @@ export function loadProject(paths: readonly string[], cwd: string = process.cwd(
   const packages = new Packages();
   const workspaces = new Workspaces(packages);
   for (const { path } of targets) configOf(path);
-  const { files, covered, packageDirs } = discover(targets, packages, workspaces);
+  const { files, covered, packageDirs, unreadable } = discover(targets, packages, workspaces);
+  packages.unreadable.push(...unreadable);
 
   return {
     targets: targets.map(({ path }) => path),

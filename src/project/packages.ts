@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { causeOf } from "../model/user-error.ts";
 import { declarationOf, dependencyVersion } from "./dependency-version.ts";
@@ -6,7 +6,7 @@ import { manifestNames } from "./file-kinds.ts";
 import { isRecord } from "./json.ts";
 import { readLockfile } from "./lockfiles.ts";
 import { memoise } from "./memoise.ts";
-import { ancestors, isCommonGround, isFolder } from "./paths.ts";
+import { ancestors, isCommonGround, isFolder, readText } from "./paths.ts";
 import type { Manifest, Package } from "./project.ts";
 
 /** Reads each package once, when it is first asked for. */
@@ -33,12 +33,24 @@ export class Packages {
   #readManifest(file: string): Manifest {
     if (!existsSync(file)) return {};
     try {
-      const manifest: unknown = JSON.parse(new TextDecoder().decode(readFileSync(file)));
-      if (isRecord(manifest)) return manifest;
+      const manifest: unknown = JSON.parse(readText(file));
+      if (isRecord(manifest)) return wellFormed(manifest);
       this.unreadable.push({ file, reason: "it does not hold a JSON object" });
     } catch (error) {
-      this.unreadable.push({ file, reason: causeOf(error) });
+      this.unreadable.push({ file, reason: `it cannot be read: ${causeOf(error)}` });
     }
     return {};
   }
+}
+
+/** npm passes over a field of the wrong type, so the scan does too. */
+function wellFormed(manifest: Record<string, unknown>): Manifest {
+  const isText = (value: unknown): boolean => typeof value === "string";
+  const fields = Object.entries(manifest).flatMap(([key, value]): [string, unknown][] => {
+    if (/^(?:name|type|main|module)$/.test(key)) return isText(value) ? [[key, value]] : [];
+    if (!/^(?:bin|scripts|\w*[dD]ependencies)$/.test(key) || (key === "bin" && isText(value))) return [[key, value]];
+    const entries = Object.entries(isRecord(value) ? value : {}).filter(([, entry]) => isText(entry));
+    return [[key, Object.fromEntries(entries)]];
+  });
+  return Object.fromEntries(fields);
 }

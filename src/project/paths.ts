@@ -1,6 +1,11 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, relative, sep } from "node:path";
+
+const LARGEST_READ_MB = 100;
+
+/** As the targets are spelled: macOS reaches its temporary folder through a link, and Windows by a short name. */
+const COMMON_GROUND = [homedir(), tmpdir()].filter(isFolder).map((dir) => realpathSync.native(dir));
 
 /** A folder, then each folder above it. */
 export function* ancestors(dir: string): Generator<string> {
@@ -19,13 +24,25 @@ export function relativePath(from: string, path: string): string {
 
 /** A folder that holds unrelated things, so a stray manifest in it does not make it a project. */
 export function isCommonGround(dir: string): boolean {
-  return dir === homedir() || dir === tmpdir() || dir === dirname(dir);
+  return COMMON_GROUND.includes(dir) || dir === dirname(dir);
+}
+
+/** The bytes of a file of the project. A pipe or a device under such a name would never end. */
+export function readBytes(file: string): Buffer {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new Error("it is not a regular file");
+  if (stats.size > LARGEST_READ_MB * 2 ** 20) throw new Error(`it is larger than ${LARGEST_READ_MB} MB`);
+  return readFileSync(file);
+}
+
+export function readText(file: string): string {
+  return new TextDecoder().decode(readBytes(file));
 }
 
 /** The text of a file that a project may or may not have. */
 export function readOptional(file: string): string | undefined {
   try {
-    return new TextDecoder().decode(readFileSync(file));
+    return existsSync(file) ? readText(file) : undefined;
   } catch {
     return undefined;
   }

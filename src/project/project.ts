@@ -9,7 +9,7 @@ export interface Project {
   /** The source files of the packages around the targets, sorted, without tests and, where source exists, build output. */
   readonly files: readonly string[];
   readonly sources: Sources;
-  /** Manifests that could not be used. */
+  /** Manifests and folders that could not be used. */
   readonly unreadable: Analysis["unreadable"];
   /** Whether a file may be reported on and edited: it lies in the targets, and is neither ignored nor build output. */
   covers(file: string): boolean;

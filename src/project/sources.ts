@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { readFileSync } from "node:fs";
+import { readBytes } from "./paths.ts";
 
 export interface SourceText {
   /** Without the BOM. Bytes that are not UTF-8 stand as U+FFFD. */
@@ -24,7 +24,7 @@ export class Sources {
   read(file: string): SourceText {
     let source = this.#texts.get(file);
     if (!source) {
-      const bytes = readFileSync(file);
+      const bytes = readBytes(file);
       const text = bytes.toString("utf8");
       const bom = text.startsWith("\uFEFF");
       source = { text: bom ? text.slice(1) : text, bom, utf8: isUtf8(bytes) };

@@ -4,6 +4,7 @@ import type { Analysis, Server } from "../model/server.ts";
 import type { Note } from "../model/span.ts";
 import { UserError } from "../model/user-error.ts";
 import { ruleById } from "../project/config.ts";
+import { isSource } from "../project/file-kinds.ts";
 import { memoise } from "../project/memoise.ts";
 import type { Project } from "../project/project.ts";
 import type { Sources } from "../project/sources.ts";
@@ -48,7 +49,10 @@ export function judge(project: Project, analysis: Analysis, options: ScanOptions
   if (misplaced) throw new UserError(`${misplaced.id} runs only in \`mcp-codemod audit\``);
   const selected = rules.filter(({ id }) => options.rules?.includes(id) ?? true);
   const servers = serversInTargets(project, analysis.servers);
-  const unreadable = [...project.unreadable, ...analysis.unreadable.filter(({ file }) => project.covers(file))];
+  const unreadable = [
+    ...project.unreadable,
+    ...analysis.unreadable.filter(({ file }) => project.covers(file) || !isSource(file)),
+  ];
   const ignoresOf = memoise((file: string) => ignoresIn(file, project.sources));
   const used = new Set<Ignore>();
   const findings: Finding[] = [];

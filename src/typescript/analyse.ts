@@ -10,7 +10,7 @@ import { findEntries } from "./entries.ts";
 import { ScriptHost } from "./host.ts";
 import { marksIn } from "./marks.ts";
 import { PathAliases } from "./path-aliases.ts";
-import { Resolver, SCRIPT } from "./resolver.ts";
+import { Resolver } from "./resolver.ts";
 import { lowerUnit } from "./syntax/unit.ts";
 
 /** The scan that checks a fix parses only the files that changed. */
@@ -29,7 +29,7 @@ export function analyseTypeScript(project: Project): Analysis {
     });
     const aliases = new PathAliases(project.sources, compiler);
     const resolver = new Resolver(project, aliases);
-    const files = project.files.filter((file) => SCRIPT.test(file));
+    const { files } = project;
     const search = new Search(
       project,
       new ScriptHost(project, units, resolver),

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { NodeFlags } from "typescript/ast";
 import { API } from "typescript/sync";
 import { Tree } from "./syntax/tree.ts";
@@ -22,12 +22,23 @@ export class Compiler {
   readonly #leases: { dispose(): void }[] = [];
 
   parse(file: string, text: string): { tree: Tree; errorAt: number | undefined } {
-    const lease = this.#api.createSourceFile(file, text);
+    const lease = this.#createSourceFile(file, text);
     this.#leases.push(lease);
     const { sourceFile } = lease;
     const broken = (sourceFile.flags & NodeFlags.ThisNodeOrAnySubNodesHasError) !== 0;
     const tree = new Tree(sourceFile, text);
     return { tree, errorAt: broken ? tree.firstWithFlag(NodeFlags.ThisNodeHasError) : undefined };
+  }
+
+  #createSourceFile(file: string, text: string): ReturnType<API["createSourceFile"]> {
+    try {
+      // The compiler tells a file's language by its extension.
+      return this.#api.createSourceFile(extname(file) === "" ? `${file}.ts` : file, text);
+    } catch (error) {
+      // A compiler that has crashed cannot serve the next analysis.
+      if (this === Compiler.#shared) Compiler.#shared = undefined;
+      throw error;
+    }
   }
 
   /** Reads JSON as tsconfig files are written, with comments and trailing commas. */

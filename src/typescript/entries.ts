@@ -6,7 +6,7 @@ import { stringsIn } from "./path-aliases.ts";
 import type { Resolver } from "./resolver.ts";
 
 /** Good enough to choose entry points without parsing every file. A wrong edge costs only time. */
-const IMPORTED = /\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\n$]+)["'`]/g;
+const IMPORTED = /\b(?:from|import|require)\s*(?:\(\s*)?["'`]([^"'`\n$]+)["'`]/g;
 const RUN_BY_SCRIPT = /[\w./@-]+\.[cm]?[jt]s\b/g;
 
 /** The files from which a run can reach marked ones, the likeliest first. */

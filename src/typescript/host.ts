@@ -1,5 +1,5 @@
 import { isBuiltin } from "node:module";
-import { dirname, isAbsolute, sep } from "node:path";
+import { dirname, isAbsolute, join, normalize, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { writeCell } from "../evaluator/cells.ts";
 import { freshCondition } from "../evaluator/conditions.ts";
@@ -206,9 +206,7 @@ export class ScriptHost implements SearchHost {
   #candidates(target: Atom, { file }: Span): string[] {
     const prefix = target.kind === "opaque" ? target.prefix : undefined;
     if (!prefix || !(prefix.startsWith(".") || isAbsolute(prefix))) return [];
-    const start = (
-      isAbsolute(prefix) ? prefix : decodeURIComponent(new URL(prefix, pathToFileURL(file)).pathname)
-    ).replaceAll("/", sep);
+    const start = isAbsolute(prefix) ? normalize(prefix) : join(dirname(file), prefix);
     const files = this.#filesUnder(start).filter((other) => other !== file);
     return files.length <= MOST_COMPUTED_IMPORTS && !files.includes(file) && !dirname(file).startsWith(start)
       ? files

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { packageName } from "../model/package-name.ts";
@@ -33,7 +33,7 @@ export class Resolver {
   /** The source behind a path, which may lack its extension or name build output. */
   sourceOf(path: string): string | undefined {
     const direct = withExtensions(path);
-    const listed = direct.find((file) => this.#files.has(file));
+    const listed = [...direct, path].find((file) => this.#files.has(file));
     if (listed) return listed;
     const { dir } = this.#project.packageOf(path);
     const inside = relative(dir, path).replaceAll(sep, "/");
@@ -43,7 +43,9 @@ export class Resolver {
         ? []
         : ["src", "", "source", "lib"].flatMap((folder) => withExtensions(join(dir, folder, built)));
     // A file that the project does not list may still be imported: one that git ignores, or a sibling package's.
-    return sources.find((file) => this.#files.has(file)) ?? [...sources, ...direct].find(isFile);
+    const found = sources.find((file) => this.#files.has(file)) ?? [...sources, ...direct].find(isFile);
+    // Like Node, this takes a file that is reached through a link for the one that the link leads to.
+    return found && !this.#files.has(found) ? realpathSync.native(found) : found;
   }
 
   #find(specifier: string, from: string): string | undefined {

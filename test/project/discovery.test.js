@@ -26,12 +26,14 @@ test("tests, declarations, output, environments and ignored files are left out, 
   const kept = [
     "app.py",
     "src/a.ts",
+    "src/mcp-test/server.ts",
     "src/test-runner.ts",
     "src/tools/build/b.js",
     "src/tools/test/c.ts",
     "tools/test_run.py",
   ];
   const tests = ["src/a.test.ts", "src/__tests__/x.ts", "test/x.js", "tests/x.py", "test_app.py"];
+  tests.push("smoke-tests/x.ts", "apps/web/e2e/x.ts", "integration_tests/x.py", "src/test-utils/x.ts");
   const others = [
     "src/a.js",
     "src/a.d.ts",

@@ -26,7 +26,12 @@ export function pathOf(run: Run, term: Term | undefined): string | undefined {
     run,
     atom?.kind === "object" && atom.className === "URL" ? atom.fields.get("href")?.value : atom,
   );
-  return text?.startsWith("file:///") ? fileURLToPath(text.replaceAll("%2F", "/")) : text;
+  try {
+    return text?.startsWith("file:///") ? fileURLToPath(text.replaceAll("%2F", "/")) : text;
+  } catch {
+    // It has a bad escape, or names no drive on Windows.
+    return undefined;
+  }
 }
 
 /** A function of paths that is carried out when all of its arguments are known. */

@@ -24,6 +24,9 @@ const FOLDED = new Set(
   ),
 );
 
+/** A text's length times that of its replacement, which bounds the result. */
+const MOST_FOLDED_WORK = 200_000;
+
 export function stringMethod(name: string): Behaviour | undefined {
   if (!FOLDED.has(name) && !Object.hasOwn(RESULT_TYPES, name)) return undefined;
   return (run, call) => {
@@ -34,7 +37,8 @@ export function stringMethod(name: string): Behaviour | undefined {
       !FOLDED.has(name) ||
       self?.kind !== "literal" ||
       typeof self.value !== "string" ||
-      !args.every((atom) => atom?.kind === "literal")
+      !args.every((atom) => atom?.kind === "literal") ||
+      self.value.length * String(args.at(-1)?.value).length > MOST_FOLDED_WORK
     ) {
       return returning(RESULT_TYPES[name] ?? "string")(run, call);
     }
