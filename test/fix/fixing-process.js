@@ -8,6 +8,8 @@ if (process.env.SIGNAL) {
   fs.fsyncSync = () => process.kill(process.pid, process.env.SIGNAL);
   syncBuiltinESMExports();
 }
+// The superuser may write into any folder.
+if (process.env.UNPRIVILEGED && process.getuid() === 0) process.setuid("nobody");
 const files = process.argv.slice(2);
 const { declined } = await applyFixes(toyRequest(files, files, BAD_TO_GOOD));
 console.log(declined.map(({ reason }) => reason).join("\n"));

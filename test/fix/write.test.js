@@ -1,6 +1,17 @@
 import assert from "node:assert/strict";
 import { execFile, spawnSync } from "node:child_process";
-import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
@@ -87,6 +98,24 @@ test("a write that runs out of room halfway damages nothing and leaves nothing",
   const { stdout } = spawnSync("sh", limited, { encoding: "utf8", env: { ...process.env, TSX_DISABLE_CACHE: "1" } });
   assert.match(stdout, /size limit/);
   assert.deepEqual(contents(), { "a.js": large, "b.js": "good" });
+});
+
+test("a file in a read-only folder is left alone, and the rest goes on", POSIX, (t) => {
+  const folder = folderWith({ "locked/a.js": "bad", "open/b.js": "bad" }, realpathSync(tmpdir()));
+  const paths = ["locked/a.js", "open/b.js"].map((name) => join(folder, name));
+  const modes = { ".": 0o755, locked: 0o555, open: 0o777, "locked/a.js": 0o666, "open/b.js": 0o666 };
+  for (const [name, mode] of Object.entries(modes)) chmodSync(join(folder, name), mode);
+  t.after(() => {
+    chmodSync(join(folder, "locked"), 0o755);
+    rmSync(folder, { recursive: true });
+  });
+  const env = { ...process.env, UNPRIVILEGED: "1" };
+  const { stdout } = spawnSync(process.execPath, [...FIXING, ...paths], { encoding: "utf8", env });
+  assert.match(stdout, /folder is read-only/);
+  assert.deepEqual(
+    paths.map((path) => readFileSync(path, "utf8")),
+    ["bad", "good"],
+  );
 });
 
 const signalled = (SIGNAL, paths) =>
