@@ -1,4 +1,4 @@
-import { execSync } from "node:child_process";
+import { execSync, spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 
 process.chdir(import.meta.dirname);
@@ -11,26 +11,59 @@ const { build } = await import("esbuild");
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 
-// Every scan loads these, and one bundled file loads several times faster than their hundred modules.
-const bundled = new Set(["globby", "picocolors", "typescript"]);
-
-mkdirSync("dist", { recursive: true });
-for (const name of readdirSync("dist")) if (name.endsWith(".js")) rmSync(`dist/${name}`);
-
-const { metafile } = await build({
-  metafile: true,
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", "audit-worker": "src/audit/worker.ts" },
-  outdir: "dist",
+// One file loads several times faster than these packages' hundred modules, and some of them are ES modules only.
+const bundled = new Set(["globby", "json-schema-faker", "picocolors", "strip-json-comments", "typescript"]);
+const common = {
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20.19",
   external: Object.keys(manifest.dependencies).filter((name) => !bundled.has(name)),
-  // The CommonJS packages in the bundle require Node's own modules.
-  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   logLevel: "warning",
-});
+};
+
+mkdirSync("dist/types", { recursive: true });
+for (const name of readdirSync("dist")) if (/\.m?js$/.test(name)) rmSync(`dist/${name}`);
+// The command is CommonJS, which starts faster and can be stored compiled. The library is made of ES modules.
+writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
+writeFileSync("dist/types/package.json", '{ "type": "module" }\n');
+
+const [{ metafile }] = await Promise.all([
+  build({
+    ...common,
+    metafile: true,
+    entryPoints: { command: "src/cli/main.ts" },
+    outdir: "dist",
+    format: "cjs",
+    minifyWhitespace: true,
+    lineLimit: 500,
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "moduleUrl" },
+    banner: {
+      js: '(function (require, file) { "use strict"; const moduleUrl = require("node:url").pathToFileURL(file).href;',
+    },
+    footer: { js: "})" },
+  }),
+  build({ ...common, entryPoints: { cli: "src/cli/launcher.ts" }, outdir: "dist", format: "cjs" }),
+  build({
+    ...common,
+    entryPoints: { index: "src/index.ts", "audit-worker": "src/audit/worker.ts" },
+    outdir: "dist",
+    outExtension: { ".js": ".mjs" },
+    splitting: true,
+    format: "esm",
+    // The CommonJS packages in the bundle require Node's own modules.
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  }),
+]);
+
+// V8 compiles a function when it is first called, so a scan of varied servers comes before the compiled form is stored.
+writeFileSync("dist/command.cache", "");
+const samples = ["missing-return", "non-string-text", "recursive-schema", "stdout-write"].map(
+  (id) => `fixtures/rules/${id}`,
+);
+const warmUp = `const { script } = require("./dist/cli.js");
+  process.on("exit", () => require("node:fs").writeFileSync("dist/command.cache", script.createCachedData()));`;
+spawnSync(process.execPath, ["-e", warmUp, "cli", ...samples], { stdio: "ignore" });
 
 // The grammar's package also holds a native build, which users are spared.
 const grammar = "node_modules/tree-sitter-python";

@@ -46,7 +46,7 @@ export class WorkerProcess {
   }
 
   #start(): ChildProcess {
-    const child = fork(packageFile("dist/audit-worker.js"), {
+    const child = fork(packageFile("dist/audit-worker.mjs"), {
       execArgv: [`--max-old-space-size=${this.#limits.heapMb}`],
       stdio: ["ignore", "ignore", process.env.MCP_CODEMOD_DEBUG ? "inherit" : "pipe", "ipc"],
     });

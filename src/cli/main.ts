@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import manifest from "../../package.json" with { type: "json" };
 import { causeOf, UserError } from "../model/user-error.ts";
 import { type ExitCode, parseArguments } from "./command.ts";
@@ -29,11 +28,13 @@ async function main(words: string[]): Promise<ExitCode> {
   return command.run(parseArguments(args, command.options));
 }
 
-try {
-  process.exitCode = await main(process.argv.slice(2));
-} catch (error) {
+function failure(error: unknown): ExitCode {
   if (error instanceof UserError) warn(error.message);
   else if (process.env.MCP_CODEMOD_DEBUG) console.error(error);
   else warn(`internal error: ${causeOf(error)} (set MCP_CODEMOD_DEBUG=1 for the stack)`);
-  process.exitCode = 2;
+  return 2;
 }
+
+void main(process.argv.slice(2))
+  .catch(failure)
+  .then((code) => (process.exitCode = code));

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
-import { fix, scan, UserError } from "../../dist/index.js";
+import { fix, scan, UserError } from "../../dist/index.mjs";
 import { cli, demoServer, repository, run, runJson, scratchDir } from "./support.js";
 
 const demo = (t, files) => scratchDir(t, { "package.json": { type: "module" }, "server.js": demoServer, ...files });

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv";
-import { scan } from "../../dist/index.js";
+import { scan } from "../../dist/index.mjs";
 import { demoServer, repository, scratchDir } from "./support.js";
 
 const fitsSchema = new Ajv().compile(JSON.parse(readFileSync(join(repository, "config.schema.json"), "utf8")));
