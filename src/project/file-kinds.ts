@@ -9,7 +9,7 @@ export const manifestNames = ["package.json", "pyproject.toml", "setup.py", "req
 
 /** A name such as `mcp-test` or `test-server` is as likely to be a server's own. */
 const TEST_FOLDER =
-  /^(?:tests?|e2e|.*[-_.]tests|tests[-_.].*|(?:e2e|smoke|unit|integration)[-_]test|test[-_]?(?:data|fixtures|utils|helpers|e2e))$/;
+  /^(?:tests?|e2e|.*[-_.]tests|tests[-_.].*|(?:e2e|smoke|unit|integration|load)[-_]?tests?|test(?:ing)?[-_]?(?:data|fixtures|util(?:s|ities)?|helpers?|support|scripts|e2e))$/i;
 
 export function languageOf(file: string): Language {
   return file.endsWith(".py") ? "python" : "typescript";

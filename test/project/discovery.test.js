@@ -34,6 +34,7 @@ test("tests, declarations, output, environments and ignored files are left out, 
   ];
   const tests = ["src/a.test.ts", "src/__tests__/x.ts", "test/x.js", "tests/x.py", "test_app.py"];
   tests.push("smoke-tests/x.ts", "apps/web/e2e/x.ts", "integration_tests/x.py", "src/test-utils/x.ts");
+  tests.push("integration-tests/x.ts", "src/testHelpers/x.ts", "src/smokeTests/x.ts", "lib2/Tests/x.js");
   const others = [
     "src/a.js",
     "src/a.d.ts",
