@@ -2,7 +2,10 @@ import type { Options } from "./command.ts";
 
 /** How to reach a server and what it may be asked, for every command that checks one. */
 export const connectionOptions = {
-  url: { value: "URL", description: "check the server at this address, over Streamable HTTP or SSE" },
+  url: {
+    value: "URL",
+    description: "check the server at this address (Streamable HTTP or SSE), or at this /path of the port it opens",
+  },
   http: { description: "the command is a Node server that serves HTTP: find the port that it opens" },
   header: { value: '"K: V"', multiple: true, description: "send this header; repeatable" },
   env: { value: "KEY[=VALUE]", multiple: true, description: "give the server this variable; repeatable" },

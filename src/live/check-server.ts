@@ -19,6 +19,7 @@ export interface ServerCheck {
 
 /** A server that ignores `server/discover` is given this long, on top of twice the time in which it started before. */
 const SILENCE_MS = 2000;
+const NOT_FOUND = 404;
 
 /** Checks each era in a process of its own, one after the other, since two copies might fight over a port or a lock. */
 export async function checkServer(target: Target, options: CheckOptions): Promise<ServerCheck> {
@@ -31,6 +32,9 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
     refuseUnreachable(target, attempts[0]!);
   }
   const established = attempts.filter((attempt) => attempt.established);
+  if (established.length === 0 && !target.url && attempts[0]!.greeting.failure?.status === NOT_FOUND) {
+    throw new UserError("it serves HTTP, but at no path that was tried; name the path, as in --url /v1/rpc");
+  }
   return { target, sessions: established.length > 0 ? established : attempts.slice(0, 1) };
 }
 

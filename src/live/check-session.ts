@@ -33,6 +33,8 @@ export interface SessionCheck {
   readonly established: boolean;
   readonly greeting: Exchange;
   readonly transport?: Channel["kind"];
+  /** Where it answered over HTTP. */
+  readonly url?: string;
   readonly startMs: number;
   readonly listing: Listing;
   readonly calls: readonly Call[];
@@ -62,7 +64,7 @@ export async function checkSession(
   } finally {
     await run.close();
   }
-  const { established, greeting, session, startMs } = connection;
+  const { established, greeting, session, url, startMs } = connection;
   const { listing, calls, madeUp, skipped, cutShort, faults } = run;
   if (!established) faults.push(startupFault(connection));
   const transport = session.channel?.kind;
@@ -71,6 +73,7 @@ export async function checkSession(
     established,
     greeting,
     transport,
+    url,
     startMs,
     listing,
     calls,

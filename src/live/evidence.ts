@@ -42,6 +42,7 @@ export function evidenceOf({ fault, session, target }: Sighting, { mask, setting
 
   const flags = [MODERN, ...LEGACY_REVISIONS].includes(session.revision) ? ["--protocol", session.revision] : [];
   if (settings.timeoutMs !== DEFAULT_TIMEOUT_MS) flags.push("--timeout", String(settings.timeoutMs / 1000));
+  if (session.url && !target.url) flags.push("--url", mask.text(new URL(session.url).pathname));
   const calls = tool === undefined ? {} : { [mask.text(tool)]: [input] };
   if (tool !== undefined && tool !== MADE_UP_TOOL) flags.push(`--call=${mask.text(tool)}`);
   return {
@@ -52,11 +53,7 @@ export function evidenceOf({ fault, session, target }: Sighting, { mask, setting
     stdout: output,
     stderr: lastLines?.slice(-LONGEST_TEXT),
     ...failedStart,
-    repeat: repeatCommand(
-      { ...masked(target, mask), listens: !target.url && session.transport !== "stdio" },
-      calls,
-      flags,
-    ),
+    repeat: repeatCommand(masked(target, mask), calls, flags),
   };
 }
 
@@ -83,16 +80,11 @@ export function masked(target: Target, mask: Mask): Target {
   };
 }
 
-function repeatCommand(
-  { name, launch, url, headers, listens, config }: Target,
-  calls: JsonObject,
-  flags: string[],
-): string {
+function repeatCommand({ name, launch, url, headers, config }: Target, calls: JsonObject, flags: string[]): string {
   const words = ["mcp-codemod", "probe", "--inputs", "-", "--only-inputs", ...flags];
   if (config) words.push("--servers", config.file, "--server", name!);
   else {
     if (url) words.push("--url", url);
-    if (listens) words.push("--http");
     for (const [header, value] of Object.entries(headers ?? {})) words.push("--header", `${header}: ${value}`);
     for (const [key, value] of Object.entries(launch?.env ?? {}))
       words.push("--env", value.includes("***") ? key : `${key}=${value}`);

@@ -18,6 +18,8 @@ export interface Target {
   readonly listens?: boolean;
   /** The command may serve HTTP in place of stdio. */
   readonly mayListen?: boolean;
+  /** Where to look on the port that it opens, before the usual places. */
+  readonly paths?: readonly string[];
   /** Note which code each call runs. That slows a server, so it is done only to tell findings apart. */
   readonly withCoverage?: boolean;
   /** The command was worked out from source, not given. */

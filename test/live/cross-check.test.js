@@ -141,6 +141,41 @@ if (!process.argv.includes("--stdio")) {
     );
   });
 
+  const atPath = (t, path) =>
+    project(
+      t,
+      `
+import { createServer } from "node:http";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+server.registerTool("lost", { annotations }, async () => {});
+if (!process.argv.includes("--stdio")) {
+  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: () => "one" });
+  await server.connect(transport);
+  createServer((request, response) =>
+    request.url === "${path}" ? transport.handleRequest(request, response) : response.writeHead(404).end(),
+  ).listen(0, "127.0.0.1");
+} else`,
+    );
+
+  test("an endpoint is found at the path in its source, also under a given command", async (t) => {
+    const { findings } = await report(["--live", "--", "node", "--import", "tsx", "src/server.ts"], {
+      cwd: atPath(t, "/v2/mcp"),
+    });
+    assert.deepEqual(
+      findings.map(({ live }) => live),
+      ["confirmed"],
+    );
+    assert.match(findings[0].evidence.repeat, / --url \/v2\/mcp /);
+  });
+
+  test("an endpoint that is not found is no fault, and --url takes its path", async (t) => {
+    const cwd = atPath(t, "/rpc");
+    const lost = await report(["--live", "--protocol", "2025-11-25", "--timeout", "20"], { cwd });
+    assert.deepEqual([lost.faults, lost.code], [["lost: missing-return"], 2]);
+    assert.match(lost.live.servers[0].error, /name the path/);
+    assert.equal((await report(["--live", "--url", "/rpc"], { cwd })).findings[0].live, "confirmed");
+  });
+
   test("an entry point that does not serve is no fault, and no pass", async (t) => {
     const { faults, live, code } = await report(["--live"], { cwd: project(t, 'if (process.argv[2] === "serve")') });
     assert.deepEqual([faults, code], [[], 2]);
@@ -164,6 +199,7 @@ if (!process.argv.includes("--stdio")) {
       packageDir,
       entry: join(packageDir, "src/server.ts"),
       transports: [],
+      modules: [],
     });
     const fatal = 'server.registerTool("any", { annotations }, () => process.exit(1));';
     assert.deepEqual(await negotiatedRevisions(server(project(t, fatal))), ["2025-11-25"]);

@@ -32,6 +32,8 @@ export interface Settings extends PlanOptions {
   readonly unusable: readonly Unusable[];
   readonly env: Readonly<Record<string, string>>;
   readonly headers: Readonly<Record<string, string>>;
+  /** Set when `--url` gives only a path, which is on whatever port the server opens. */
+  readonly endpoint?: Pick<Target, "listens" | "paths">;
   readonly timeoutMs: number;
   readonly revisions?: readonly string[];
   readonly trace?: boolean;
@@ -52,13 +54,15 @@ export function readSettings(flags: LiveFlags, [command, ...args]: readonly stri
 
   const entries = flags.servers ? readServersFile(flags.servers, env, flags.server) : [];
   const launch = command ? { command, args, cwd: process.cwd(), env } : undefined;
-  if (launch || flags.url)
-    entries.push({ launch, url: flags.url && checkedUrl(flags.url), headers, listens: flags.http });
+  const endpoint = flags.url?.startsWith("/") ? { listens: true, paths: [flags.url] } : undefined;
+  const url = flags.url && !endpoint ? checkedUrl(flags.url) : undefined;
+  if (launch || url) entries.push({ launch, url, headers, listens: flags.http, ...endpoint });
   return {
     targets: entries.filter((entry): entry is Target => !("error" in entry)),
     unusable: entries.filter((entry) => "error" in entry),
     env,
     headers,
+    endpoint,
     timeoutMs: timeoutOf(flags.timeout),
     revisions: flags.protocol === undefined ? undefined : [revisionOf(flags.protocol)],
     call: flags.call,

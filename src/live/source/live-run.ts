@@ -10,7 +10,7 @@ import { analyse } from "../../scan/front-ends.ts";
 import { judge, type Scan, type ScanOptions } from "../../scan/scan.ts";
 import type { ServerCheck } from "../check-server.ts";
 import type { ArgumentsByTool } from "../inputs/plan.ts";
-import { targetOf } from "../launch/launch.ts";
+import { httpSigns, targetOf } from "../launch/launch.ts";
 import { staleBuildNote } from "../launch/stale-build.ts";
 import type { Mask } from "../mask.ts";
 import { writeRecording } from "../recording/recording.ts";
@@ -102,9 +102,9 @@ function withVerdict(finding: Finding, live: LiveVerdict): Finding {
   return { ...finding, live, confidence: isProved ? "high" : finding.confidence };
 }
 
-function subjectsOf(servers: readonly Server[], { targets, env, headers }: Settings): Subject[] {
+function subjectsOf(servers: readonly Server[], { targets, env, headers, endpoint }: Settings): Subject[] {
   if (servers.length === 0) return [];
-  if (targets.length > 0) return targets.map((target) => ({ target, servers }));
+  if (targets.length > 0) return targets.map((target) => ({ target: { ...httpSigns(servers), ...target }, servers }));
   // A server that no entry point connects is a library, unless there is no other.
   const connected = servers.filter(({ transports }) => transports.length > 0);
   const byEntry = new Map((connected.length > 0 ? connected : servers).map((server) => [server.entry, server]));
@@ -112,7 +112,7 @@ function subjectsOf(servers: readonly Server[], { targets, env, headers }: Setti
     const together = servers.filter((server) => server.entry === entry);
     const main =
       together.find(({ transports }) => transports.some(({ kind }) => kind === "stdio")) ?? byEntry.get(entry)!;
-    return { target: { ...targetOf(main, env), headers }, servers: together };
+    return { target: { ...targetOf(main, env), headers, ...endpoint }, servers: together };
   });
 }
 

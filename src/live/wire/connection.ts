@@ -114,20 +114,24 @@ export class Connection {
   /** A server whose source has both transports may choose HTTP. It is looked for there while stdout stays silent. */
   async #greetOverStdio(timeoutMs: number): Promise<void> {
     const { session } = this;
-    let waiting = true;
-    const greeted = this.#greet(timeoutMs).finally(() => (waiting = false));
-    while (this.#target.mayListen && waiting) {
-      const urls = this.#openedUrls();
+    const waiting = new AbortController();
+    const greeted = this.#greet(timeoutMs).finally(() => waiting.abort());
+    const tried = new Set<string>();
+    let refusal: Exchange | undefined;
+    while (this.#target.mayListen && !waiting.signal.aborted) {
+      const urls = this.#openedUrls().filter((url) => !tried.has(url));
       await waitAtMost(STDIO_FIRST_MS, greeted);
-      if (!waiting || urls.length === 0) continue;
-      await this.#greetOverHttp(urls, Math.min(timeoutMs, 2 * STDIO_FIRST_MS));
+      if (waiting.signal.aborted || urls.length === 0) continue;
+      await this.#greetOverHttp(urls, timeoutMs, waiting.signal);
       if (this.established) return session.closed({ kind: "cut", cause: "serves HTTP" });
+      for (const url of urls) tried.add(url);
+      if (this.greeting.failure?.kind === "http") refusal ??= this.greeting;
       await this.session.channel.close?.();
       [this.session, this.url] = [session, undefined];
       if (this.#exit) session.closed(this.#exit);
-      break;
     }
-    this.greeting = await greeted;
+    const overStdio = await greeted;
+    this.greeting = overStdio.failure?.kind === "timeout" ? (refusal ?? overStdio) : overStdio;
   }
 
   #greet(timeoutMs: number): Promise<Exchange> {
@@ -139,7 +143,7 @@ export class Connection {
   }
 
   /** Tries Streamable HTTP and then, as the specification asks of clients, the older transport. */
-  async #greetOverHttp(urls: readonly string[], timeoutMs: number): Promise<void> {
+  async #greetOverHttp(urls: readonly string[], timeoutMs: number, signal?: AbortSignal): Promise<void> {
     const { HttpChannel } = await import("./http-channel.ts");
     const { revision } = this.session;
     let first: Exchange | undefined;
@@ -147,9 +151,13 @@ export class Connection {
       for (const kind of isModern(revision) ? (["http"] as const) : (["http", "sse"] as const)) {
         await this.session.channel?.close?.();
         this.url = url;
-        this.session = new Session(revision, this.#trace);
+        const session = (this.session = new Session(revision, this.#trace));
+        const abandon = (): void => session.closed({ kind: "timeout", cause: "did not answer in time" });
+        if (signal?.aborted) abandon();
         this.session.channel = new HttpChannel(kind, url, this.#target.headers ?? {}, this.session);
+        signal?.addEventListener("abort", abandon);
         this.greeting = await this.#greet(timeoutMs);
+        signal?.removeEventListener("abort", abandon);
         if (!isWrongDoor(this.greeting.failure)) return;
         first ??= this.greeting;
       }
@@ -159,7 +167,8 @@ export class Connection {
   }
 
   #openedUrls(): string[] {
-    return this.#log!.origins().flatMap((origin) => USUAL_PATHS.map((path) => origin + path));
+    const paths = [...new Set([...(this.#target.paths ?? []), ...USUAL_PATHS])];
+    return this.#log!.origins().flatMap((origin) => paths.map((path) => origin + path));
   }
 
   /** Waits until a server that was started here listens. None, and a closed session, when it does not. */
