@@ -52,7 +52,7 @@ test("a newer or foreign recording is refused, and a failed start overwrites non
 });
 
 test("the server gets only what it is given, and those values appear nowhere", async (t) => {
-  const cwd = folder(t, { "secrets.env": "\uFEFFFILED='from-a-file'\r\n" });
+  const cwd = folder(t, { "secrets.env": "\uFEFFFIRST=1\r\n  \r\nFILED='from-a-file'\r\n" });
   const env = { ...process.env, PASSED: 'pass"ed\\on', PRIVATE: "not for the server" };
   const flags = [
     "--env",

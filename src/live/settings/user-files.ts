@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { parseEnv } from "node:util";
+import { parse } from "dotenv";
 import stripJsonComments from "strip-json-comments";
 import { isRecord } from "../../project/json.ts";
 import { causeOf, UserError } from "../../model/user-error.ts";
@@ -33,8 +33,9 @@ export function readJson(file: string): unknown {
   return json;
 }
 
+/** Node 20's own `parseEnv` loses the variable that follows a line of spaces. */
 export function readEnvFile(file: string): Record<string, string> {
-  return parseEnv(readText(file)) as Record<string, string>;
+  return parse(readText(file));
 }
 
 /** Reads `{ "tool": [arguments, ...] }`, or a list of calls as the protocol writes them: `{ name, arguments }`. */
