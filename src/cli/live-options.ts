@@ -6,7 +6,7 @@ export const connectionOptions = {
     value: "URL",
     description: "check the server at this address (Streamable HTTP or SSE), or at this /path of the port it opens",
   },
-  http: { description: "the command is a Node server that serves HTTP: find the port that it opens" },
+  http: { description: "the command serves HTTP: do not try stdio first" },
   header: { value: '"K: V"', multiple: true, description: "send this header; repeatable" },
   env: { value: "KEY[=VALUE]", multiple: true, description: "give the server this variable; repeatable" },
   "env-file": { value: "FILE", description: "give the server the variables in this file" },

@@ -1,9 +1,8 @@
 import type { ChildProcessByStdio } from "node:child_process";
-import { once } from "node:events";
 import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import spawn from "cross-spawn";
-import { started } from "../live/wire/started.ts";
+import { childEvent } from "../live/wire/child-event.ts";
 import { Filter, type Filtered, type FilterOptions } from "./filter.ts";
 
 type Child = ChildProcessByStdio<Writable, Readable, null>;
@@ -17,7 +16,7 @@ export async function guard(command: string, args: readonly string[], options: F
   const child = spawn(command, args, { stdio: ["pipe", "pipe", "inherit"], windowsHide: true }) as Child;
   const forward = (signal: NodeJS.Signals): void => void child.kill(signal);
   for (const signal of FORWARDED_SIGNALS) process.on(signal, forward);
-  await started(child, command);
+  await childEvent(child, "spawn", command);
 
   const filter = new Filter(options);
   process.stdin.on("data", (chunk: Buffer) => filter.fromClient(chunk)).pipe(child.stdin);
@@ -27,8 +26,11 @@ export async function guard(command: string, args: readonly string[], options: F
   process.stderr.on("error", () => {});
 
   const drained = relay(child, filter);
-  const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals | null];
-  process.stdin.destroy();
+  // On Windows a missing command is seen only now.
+  const [code, signal] = (await childEvent(child, "exit", command).finally(() => process.stdin.destroy())) as [
+    number | null,
+    NodeJS.Signals | null,
+  ];
   await drained;
   for (const forwarded of FORWARDED_SIGNALS) process.off(forwarded, forward);
   if (signal) process.kill(process.pid, signal);

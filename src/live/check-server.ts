@@ -3,6 +3,7 @@ import { checkSession, type SessionCheck, type SessionOptions } from "./check-se
 import { isTurnedAway, TOO_MANY_REQUESTS, type WireFault } from "./observation.ts";
 import type { Target } from "./target.ts";
 import { MODERN, NEWEST_LEGACY } from "./wire/protocol.ts";
+import { NOT_RUN } from "./wire/server-process.ts";
 
 export interface CheckOptions extends SessionOptions {
   /** The revisions to offer, one session each. By default, the newest of each era. */
@@ -20,6 +21,7 @@ export interface ServerCheck {
 /** A server that ignores `server/discover` is given this long, on top of twice the time in which it started before. */
 const SILENCE_MS = 2000;
 const NOT_FOUND = 404;
+const USAGE = /^ *usage:.{0,200}/im;
 
 /** Checks each era in a process of its own, one after the other, since two copies might fight over a port or a lock. */
 export async function checkServer(target: Target, options: CheckOptions): Promise<ServerCheck> {
@@ -39,15 +41,21 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
 }
 
 /** These failures lie in how the server was sought, and say nothing about the server itself. */
-function refuseUnreachable({ url, inferred }: Target, { greeting, listing }: SessionCheck): void {
+function refuseUnreachable({ url, inferred }: Target, { greeting, listing, faults }: SessionCheck): void {
   const failure = greeting.failure ?? listing.exchange?.failure;
   if (url && greeting.failure?.kind === "unreachable") throw new UserError(`${url} ${greeting.failure.cause}`);
+  // On Windows a missing command is seen only once the shell that looked for it has ended.
+  if (failure?.kind === "exit" && failure.cause.startsWith(NOT_RUN))
+    throw new UserError(`the command ${failure.cause}`);
   if (isTurnedAway(failure)) {
     const advice = failure!.status === TOO_MANY_REQUESTS ? "try again later" : "give credentials with --header";
     throw new UserError(`${url ?? "the server"} answered HTTP ${failure!.status}; ${advice}`);
   }
-  if (inferred && greeting.failure?.cause === "exited with code 0") {
-    throw new UserError("its entry point ends without serving; give the command that starts it after --");
+  if (!inferred || greeting.failure?.kind !== "exit") return;
+  const usage = faults.flatMap(({ stdout, stderr }) => USAGE.exec(stdout ?? stderr ?? "") ?? [])[0];
+  if (usage || greeting.failure.cause === "exited with code 0") {
+    const what = usage ? `wants arguments (${usage.trim()})` : "ends without serving";
+    throw new UserError(`its entry point ${what}; give the command that starts it after --`);
   }
 }
 

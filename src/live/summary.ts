@@ -62,6 +62,9 @@ function ownNotes(check: ServerCheck, { settings }: Runner): string[] {
     ],
   ];
   const notes = lists.flatMap(([words, names]) => (names.length > 0 ? `${words}: ${names.join(", ")}.` : []));
+  if (!target.inferred && !target.url && !target.listens && first.url) {
+    notes.push(`It is silent on stdio, so give clients its address, not its command: ${first.url}.`);
+  }
   const [asked] = settings.revisions ?? [];
   if (asked && asked !== first.revision) notes.push(`Offered ${asked}, it chose ${first.revision}.`);
   const advice = first.faults.find(({ weight }) => weight === "advice");

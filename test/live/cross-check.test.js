@@ -182,6 +182,13 @@ if (!process.argv.includes("--stdio")) {
     assert.match(live.servers[0].error, /give the command that starts it after --/);
   });
 
+  test("an entry point that prints its usage is no fault either", async (t) => {
+    const cwd = project(t, 'console.error("Usage: shop <folder>"); process.exit(1);');
+    const { faults, live, code } = await report(["--live"], { cwd });
+    assert.deepEqual([faults, code], [[], 2]);
+    assert.match(live.servers[0].error, /wants arguments \(Usage: shop <folder>\)/);
+  });
+
   test("an unknown rule is refused before anything is started", async (t) => {
     const { code, stderr } = await cli(["--live", "--rule", "nonsense"], { cwd: project(t, UNTYPED) });
     assert.equal(code, 2);

@@ -5,7 +5,7 @@ import { json } from "node:stream/consumers";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { mirroredHeaders } from "../../src/live/wire/http-headers.ts";
-import { cli, probe, report, scripted, textResult } from "./support.js";
+import { cli, probe, report, scripted, served, textResult } from "./support.js";
 
 const STREAM = { "content-type": "text/event-stream; charset=utf-8" };
 const event = (message) => `data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`;
@@ -96,6 +96,12 @@ describe("HTTP", { concurrency: 2 }, () => {
         headers["last-event-id"] ? response.writeHead(200, STREAM).end(replies[0]) : response.writeHead(405).end(),
     );
     assert.deepEqual([(await report(["probe", "--url", url])).faults, replies.length], [[], 1]);
+  });
+
+  test("a command that serves HTTP is found there unasked, and its log on stdout is no fault", async () => {
+    const { faults, live } = await probe(served("2", "http", "environment"), "--protocol", "2026-07-28");
+    assert.deepEqual([faults, live.servers[0].transport], [[], "http"]);
+    assert.match(live.servers[0].notes.join(), /silent on stdio.*http:\/\/127\.0\.0\.1:\d+\/mcp/);
   });
 
   test("a rate limit is no fault", async (t) => {

@@ -20,7 +20,8 @@ export async function strayFaults(strays: readonly Stray[], log: ProcessLog | un
     for (const origin of found.length > 0 ? found : [undefined]) {
       const fault = faultOf(stray, stdout, origin);
       const key = JSON.stringify([origin?.site ?? fault.tool, fault.message]);
-      if (!faults.has(key)) faults.set(key, fault);
+      // Of a write of several lines, one with words in it is the better evidence.
+      if (!faults.get(key)?.stdout!.trim()) faults.set(key, fault);
     }
   }
   return [...faults.values()];

@@ -56,7 +56,7 @@ export function readSettings(flags: LiveFlags, [command, ...args]: readonly stri
   const launch = command ? { command, args, cwd: process.cwd(), env } : undefined;
   const endpoint = flags.url?.startsWith("/") ? { listens: true, paths: [flags.url] } : undefined;
   const url = flags.url && !endpoint ? checkedUrl(flags.url) : undefined;
-  if (launch || url) entries.push({ launch, url, headers, listens: flags.http, ...endpoint });
+  if (launch || url) entries.push({ launch, url, headers, listens: flags.http, mayListen: true, ...endpoint });
   return {
     targets: entries.filter((entry): entry is Target => !("error" in entry)),
     unusable: entries.filter((entry) => "error" in entry),

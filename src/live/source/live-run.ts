@@ -104,7 +104,8 @@ function withVerdict(finding: Finding, live: LiveVerdict): Finding {
 
 function subjectsOf(servers: readonly Server[], { targets, env, headers, endpoint }: Settings): Subject[] {
   if (servers.length === 0) return [];
-  if (targets.length > 0) return targets.map((target) => ({ target: { ...httpSigns(servers), ...target }, servers }));
+  if (targets.length > 0)
+    return targets.map((target) => ({ target: { ...target, ...httpSigns(servers), ...endpoint }, servers }));
   // A server that no entry point connects is a library, unless there is no other.
   const connected = servers.filter(({ transports }) => transports.length > 0);
   const byEntry = new Map((connected.length > 0 ? connected : servers).map((server) => [server.entry, server]));

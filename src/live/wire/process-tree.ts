@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { type ChildProcess, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 
 interface Entry {
@@ -14,15 +14,15 @@ export const MARK_VARIABLE = "MCP_CODEMOD_RUN";
 
 /** A process that leads its own group, with all that descends from it. Synchronous, so that it works while exiting. */
 export class ProcessTree {
-  readonly #root: number;
+  readonly #root: ChildProcess;
   readonly #mark: string;
   readonly #known = new Map<number, string>();
   readonly #rootStart: string | undefined;
 
-  constructor(root: number, mark: string) {
+  constructor(root: ChildProcess, mark: string) {
     this.#root = root;
     this.#mark = `${MARK_VARIABLE}=${mark}`;
-    this.#rootStart = linuxEntry(String(root))?.start;
+    this.#rootStart = linuxEntry(String(root.pid))?.start;
   }
 
   /** The members that run now. They are remembered, since a parent's exit hides who its children were. */
@@ -34,7 +34,7 @@ export class ProcessTree {
     const members = new Set(
       table.filter(
         (entry) =>
-          entry.group === this.#root ||
+          entry.group === this.#root.pid ||
           this.#known.get(entry.pid) === entry.start ||
           (adopters.has(entry.parent) && this.#isMarked(entry)),
       ),
@@ -49,7 +49,10 @@ export class ProcessTree {
   /** Says whether any member was left to signal. */
   signal(signal: "SIGTERM" | "SIGKILL"): boolean {
     if (process.platform === "win32") {
-      return spawnSync("taskkill", ["/pid", String(this.#root), "/T", "/F"], { windowsHide: true }).status === 0;
+      // Windows soon gives the id of a process that has ended to another.
+      const { pid, exitCode, signalCode } = this.#root;
+      if (exitCode !== null || signalCode !== null) return false;
+      return spawnSync("taskkill", ["/pid", String(pid), "/T", "/F"], { windowsHide: true }).status === 0;
     }
     const members = this.living();
     for (const pid of members) {

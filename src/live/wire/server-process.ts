@@ -8,9 +8,10 @@ import { UserError } from "../../model/user-error.ts";
 import type { Launch } from "../target.ts";
 import { onExit } from "./on-exit.ts";
 import { MARK_VARIABLE, ProcessTree } from "./process-tree.ts";
-import { started } from "./started.ts";
+import { childEvent } from "./child-event.ts";
 import { waitAtMost } from "./wait.ts";
 
+export const NOT_RUN = "could not be run";
 const KEPT_STDERR = 64 * 1024;
 const AFTER_EXIT_MS = 150;
 const AFTER_STDIN_MS = 1000;
@@ -38,13 +39,13 @@ export class ServerProcess {
       detached: process.platform !== "win32",
       windowsHide: true,
     }) as ChildProcessWithoutNullStreams;
-    if (child.pid === undefined) await started(child, command);
+    if (child.pid === undefined) await childEvent(child, "spawn", command);
     return new ServerProcess(child, mark);
   }
 
   private constructor(child: ChildProcessWithoutNullStreams, mark: string) {
     this.child = child;
-    this.#tree = new ProcessTree(child.pid!, mark);
+    this.#tree = new ProcessTree(child, mark);
     this.#withdraw = onExit(() => this.#stopNow());
     // A write to a server that has gone is reported through `ended`.
     child.stdin.on("error", () => {});
@@ -54,7 +55,7 @@ export class ServerProcess {
     this.ended = new Promise((resolve) => {
       const settle = (code: number | null, signal: string | null): void =>
         resolve(signal ? `was killed by ${signal}` : `exited with code ${code}`);
-      child.once("close", settle).on("error", (error) => resolve(`could not be run (${error.message})`));
+      child.once("close", settle).on("error", (error) => resolve(`${NOT_RUN} (${error.message})`));
       // The pipes stay open while a grandchild holds them.
       child.once("exit", (code, signal) => setTimeout(settle, AFTER_EXIT_MS, code, signal).unref());
     });

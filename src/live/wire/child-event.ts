@@ -4,10 +4,10 @@ import { UserError } from "../../model/user-error.ts";
 
 const CAUSES: Readonly<Record<string, string>> = { ENOENT: "command not found", EACCES: "permission denied" };
 
-/** Waits until the system has run the command, and throws a `UserError` when it cannot. */
-export async function started(child: ChildProcess, command: string): Promise<void> {
+/** Waits for an event of a child, and throws a `UserError` when the system cannot run its command. */
+export async function childEvent(child: ChildProcess, event: "spawn" | "exit", command: string): Promise<unknown[]> {
   try {
-    await once(child, "spawn");
+    return await once(child, event);
   } catch (error) {
     const { code = "", message } = error as NodeJS.ErrnoException;
     throw new UserError(`cannot start ${command}: ${CAUSES[code] ?? message}`);
