@@ -21,6 +21,7 @@ import { SMALL_GUARD } from "./precision.ts";
 import { promiseOf } from "./promises.ts";
 import type { Catcher, Run } from "./run.ts";
 import { Scope } from "./scope.ts";
+import { tieWritesToResult } from "./serving/stdout.ts";
 import { runBlock } from "./statements.ts";
 import { recall, remember, unknownResult } from "./summaries.ts";
 import { missing, newArray, newCell, newObject, nextId, opaque } from "./terms.ts";
@@ -122,6 +123,7 @@ function runBody(run: Run, frame: Frame, callee: Closure, call: Invocation): Ter
   if (run.departures === departures) run.path = entry;
   else for (const { when } of frame.returns) run.path = or(run.path, when);
   let result = resultOf(run, frame);
+  if (run.serving.events !== events) tieWritesToResult(run, frame, result, events);
   if (run.path !== entry && run.path !== NEVER) {
     const exact = simplify(run.path, entry);
     const kept = run.tracing || run.serving.events === events ? outsideView(exact, mark) : exact;

@@ -36,7 +36,6 @@ export function defineClass(run: Run, origin: ClassNode, outer: Scope): ClassAto
     if (key !== undefined) (member.static ? defined.fields : defined.methods).set(key, cell);
   }
   initialiseFields(run, defined, defined);
-  for (const decorator of origin.decorators) evaluate(run, decorator, outer);
   run.classes.push(defined);
   run.host.classDefined(run, defined, scope);
   return defined;

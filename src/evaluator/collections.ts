@@ -4,6 +4,7 @@ import { truthyWhere } from "./facts.ts";
 import { isTable, partOf } from "./members.ts";
 import { boundPath, small, whereAny } from "./precision.ts";
 import type { Run } from "./run.ts";
+import { lookAlikes } from "./serving/look-alikes.ts";
 import { entriesOf, isIncomplete } from "./tables.ts";
 import { literal, missing, newArray, opaque } from "./terms.ts";
 import type { ArrayAtom, Atom, Item, ObjectAtom, Slot, Term } from "./terms.ts";
@@ -14,6 +15,7 @@ const DATA_LOOP_BUDGET = { startup: 50_000, toolCall: 300 };
 /** A list that is doubled again and again would fill the memory. */
 const MOST_ITEMS = 20_000;
 const MOST_MERGED_ITEMS = 16;
+const MATCHED_BY_SHAPE = "these tools are only known at run time; the exports that have their shape were checked";
 
 /** What is known of the things that a loop goes through. */
 export interface Listing {
@@ -102,6 +104,13 @@ export function eachItem(run: Run, { items }: Listing, visit: (item: Item, index
     }
     const start = { path: run.path, exited: run.exited, returns: run.frame.returns.length, events: run.serving.events };
     within(run, item.when, () => visit(item, index));
+    const name = run.serving.unknownName;
+    if (name && name.parent === item.value && !run.tracing) {
+      run.serving.unknownName = undefined;
+      const tools = lookAlikes(run, name.parent, name);
+      if (tools.length > 0) run.gaps.push({ at: name.origin ?? run.frame.site, message: MATCHED_BY_SHAPE });
+      eachItem(run, { items: tools.map((value) => ({ when: item.when, value })), open: true }, visit);
+    }
     if (run.path !== start.path) boundPath(run, start);
   }
   return true;

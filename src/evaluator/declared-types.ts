@@ -5,9 +5,9 @@ import type { Primitive, TypeNode, Unit } from "./ir.ts";
 import { isTable } from "./members.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
-import { Trait, missing, type Opaque, type Term } from "./terms.ts";
+import { type Atom, missing, type Opaque, type Term, Trait } from "./terms.ts";
 import { resolveType, valueAt, type Resolved } from "./type-names.ts";
-import { union } from "./unions.ts";
+import { mapOptions, union } from "./unions.ts";
 
 const DEEPEST_TYPE = 12;
 
@@ -24,7 +24,15 @@ export function applyType(run: Run, value: Term, type: TypeNode, { unit }: Pick<
 /** Applies a function's declared result type, looking through its promise. */
 export function applyResultType(run: Run, value: Term, type: TypeNode, scope: Scope): Term {
   const promised = type.kind === "reference" && type.path[0] === "Promise" ? type.args[0] : type;
-  return promised ? applyType(run, value, promised, scope) : value;
+  if (!promised) return value;
+  const isUnknown = (atom: Atom): boolean =>
+    atom.kind === "promise" ? atom.value.kind === "opaque" && !atom.value.type : atom.kind === "opaque" && !atom.type;
+  if (value.kind === "union" && !value.options.some(({ atom }) => isUnknown(atom))) return value;
+  return mapOptions(run, value, (atom) =>
+    atom.kind === "promise" && isUnknown(atom)
+      ? { ...atom, value: applyType(run, atom.value, promised, scope) }
+      : applyType(run, atom, promised, scope),
+  );
 }
 
 function refine(run: Run, value: Opaque, ...declared: Resolved[]): Term {

@@ -13,8 +13,9 @@ import { awaitValue } from "./promises.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 import { copyFields } from "./tables.ts";
-import { literal, missing, newArray, newCell, newObject, nextId, opaque } from "./terms.ts";
+import { literal, missing, newArray, newCell, newObject, nextId, opaque, Trait } from "./terms.ts";
 import type { ClassAtom, Closure, Item, Term } from "./terms.ts";
+import { evaluateTest } from "./tests.ts";
 import { atomsOf, branch, distribute, type Guarded, narrowed, union, unionOnPath } from "./unions.ts";
 
 export function evaluate(run: Run, node: Expression, scope: Scope): Term {
@@ -60,7 +61,7 @@ export function evaluate(run: Run, node: Expression, scope: Scope): Term {
     case "conditional":
       return branch(
         run,
-        truthy(run, evaluate(run, node.test, scope)),
+        evaluateTest(run, node.test, scope),
         () => evaluate(run, node.whenTrue, scope),
         () => evaluate(run, node.whenFalse, scope),
       );
@@ -71,7 +72,10 @@ export function evaluate(run: Run, node: Expression, scope: Scope): Term {
     }
     case "cast": {
       const value = evaluate(run, node.value, scope);
-      return node.type ? applyType(run, value, node.type, scope) : value;
+      if (!node.type) return value;
+      const cast = applyType(run, value, node.type, scope);
+      if (cast.kind === "opaque" && cast.type) cast.traits &= ~Trait.untyped;
+      return cast;
     }
     case "chain":
       return evaluateChain(run, node.value, scope);

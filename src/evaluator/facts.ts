@@ -22,6 +22,8 @@ export interface Meaning {
   readonly examples?: readonly [unknown, unknown];
 }
 
+export const IS_ARRAY = "is an array";
+
 const FALSY_OF_TYPE: Readonly<Record<string, Primitive>> = { string: "", number: 0, bigint: 0, boolean: false };
 
 /** The facts of a value of which only this much is known. */
@@ -62,6 +64,10 @@ export function restrictTo(run: Run, subject: Opaque, values: readonly Primitive
     const unclaimed = side.filter((value) => !facts.equal.has(value));
     unclaimed.forEach((value, index) => claim(run, subject, value, index === unclaimed.length - 1));
   }
+}
+
+export function ruleOut(run: Run, subject: Opaque, value: Primitive): void {
+  factsOf(run, subject).equal.set(value, NEVER);
 }
 
 function claim(run: Run, subject: Opaque, value: Primitive, last: boolean): Condition {

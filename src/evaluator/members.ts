@@ -8,7 +8,7 @@ import type { ValueType } from "./ir.ts";
 import type { Run } from "./run.ts";
 import { extendRoute, noteUse } from "./serving/uses.ts";
 import { hasEntry, lookUp, storeEntry } from "./tables.ts";
-import { ABSENT, Trait, described, isNullish, literal, missing, opaque } from "./terms.ts";
+import { ABSENT, described, isNullish, literal, missing, newCell, newObject, opaque, Trait } from "./terms.ts";
 import type { Atom, Cell, ClassAtom, Library, ObjectAtom, Opaque, Slot, Source, Term } from "./terms.ts";
 import { distribute, onlyAtom, where, mapOptions, withoutNothing } from "./unions.ts";
 
@@ -115,6 +115,11 @@ function readLacking(run: Run, holder: ObjectAtom, key: string, at: Span): Term 
 function readUnlisted(run: Run, holder: Atom, key: string, at: Span): Term {
   if (holder.kind === "class" || holder.kind === "function") {
     if (key === "name") return literal(holder.origin.name ?? "", at);
+    if (key === "prototype" && holder.kind === "function") {
+      const prototype = newObject(run, at);
+      holder.fields.set(key, newCell(run, prototype));
+      return prototype;
+    }
     let base: Atom | undefined = holder;
     while (base?.kind === "class") base = base.parent;
     if (base?.kind === "opaque") return readOf(run, base, key, at);

@@ -147,6 +147,8 @@ function isInstance(run: Run, atom: Atom, type: Atom): Condition | boolean {
   const name = type.kind === "class" ? type.origin.name : type.kind === "opaque" ? type.key : undefined;
   if (atom.kind === "opaque") {
     if (atom.type === "string" || atom.type === "number" || atom.type === "boolean") return false;
+    const isKnownPackageClass = type.kind === "opaque" && type.library && type.module;
+    if (atom.type === "object" && atom.className && isKnownPackageClass) return atom.className === name;
     return (atom.type === "object" && atom.className === name) || passes(run, atom, `instanceof ${name}`);
   }
   if (atom.kind === "promise") return name === "Promise";
@@ -154,8 +156,8 @@ function isInstance(run: Run, atom: Atom, type: Atom): Condition | boolean {
   if (atom.kind !== "object") return name === "Function";
   let ancestor: Atom | undefined = atom.instanceOf;
   for (; ancestor?.kind === "class"; ancestor = ancestor.parent) if (ancestor === type) return true;
-  if (name === "Object" || name === atom.className || (ancestor?.kind === "opaque" && ancestor.key === name))
-    return true;
+  const base = ancestor?.kind === "opaque" ? ancestor.key : atom.className;
+  if (name === "Object" || name === base || (name === "Error" && /(Error|Exception)$/.test(base ?? ""))) return true;
   return type.kind !== "class" && (ancestor || atom.open) ? freshCondition() : NEVER;
 }
 

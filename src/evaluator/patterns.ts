@@ -29,6 +29,7 @@ export function bindParameter(run: Run, parameter: Binding, slot: Slot, scope: S
   bind(run, parameter, slot, scope, ({ name }, { value, source }) => {
     const cell = newCell(run, value, source);
     cell.parameterOf = owner;
+    cell.givenBy = run.frame.site;
     scope.cells.set(name, cell);
   });
 }

@@ -30,6 +30,8 @@ export interface Host {
   versionOf(dependency: string, from: string): string | undefined;
   /** The project's source files in a folder, at any depth. */
   sourceFilesUnder(folder: string): string[];
+  /** The other source files of a file's package, in a language where `import` takes a path. */
+  sourceFilesBeside?(file: string): string[];
   /** The namespace of a module, which is run if it has not been. */
   import(run: Run, specifier: string, at: Span): Term;
   /** The value of a name that no scope declares. */

@@ -8,7 +8,6 @@ import { passStep, type Jump, type Step } from "./frame.ts";
 import type { Block, Expression, If, Return, Statement } from "./ir.ts";
 import { runForEach, runLoop } from "./loops.ts";
 import { runImport } from "./modules.ts";
-import { truthy } from "./operators.ts";
 import { declare } from "./patterns.ts";
 import { boundPath, forkOn } from "./precision.ts";
 import { awaitValue } from "./promises.ts";
@@ -16,6 +15,7 @@ import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 import { runSwitch } from "./switches.ts";
 import { isNullish, missing, type Term } from "./terms.ts";
+import { evaluateTest } from "./tests.ts";
 
 /** Runs a statement. When it is the `last` of its function, the paths that get through it fall off the end there. */
 export function execute(run: Run, node: Statement, scope: Scope, last: boolean): void {
@@ -119,7 +119,7 @@ function runIf(run: Run, node: If, scope: Scope, last: boolean): void {
     trail = survivors++ === 0 ? frame.trail : before;
   };
   for (const { test, body } of node.branches) {
-    const holds = forkOn(run, truthy(run, evaluate(run, test, scope)));
+    const holds = forkOn(run, evaluateTest(run, test, scope));
     const otherwise = and(run.path, not(holds));
     const reached = frame.trail;
     run.path = and(run.path, holds);

@@ -68,6 +68,8 @@ export interface Cell extends Slot {
   task: number;
   /** Set on a parameter until it is reassigned. */
   parameterOf?: FunctionNode;
+  /** The call that gave a parameter its value. */
+  givenBy?: Span;
   getter?: boolean;
   /** No path has assigned it yet, and reading it would throw, so the first assignment replaces its value. */
   unbound?: boolean;

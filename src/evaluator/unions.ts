@@ -118,7 +118,9 @@ export function stringOf(run: Run, term: Term | undefined): string | undefined {
 /** The condition under which a term's atom passes a test. */
 export function where(term: Term, test: (atom: Atom) => Condition | boolean): Condition {
   if (term.kind !== "union") return Number(test(term));
-  return whereAny(term.options, ({ when, atom }) => and(when, Number(test(atom))));
+  const verdicts = term.options.map(({ atom }) => Number(test(atom)));
+  if (verdicts.every((verdict) => verdict === verdicts[0])) return verdicts[0]!;
+  return whereAny(term.options.keys(), (index) => and(term.options[index]!.when, verdicts[index]!));
 }
 
 /** Replaces each possible option by a value. The path is not narrowed for that. */

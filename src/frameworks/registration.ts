@@ -1,4 +1,4 @@
-import { argument } from "../evaluator/behaviours.ts";
+import { argument, instance } from "../evaluator/behaviours.ts";
 import { callValue } from "../evaluator/calls.ts";
 import { spanOf } from "../evaluator/ir.ts";
 import type { Run } from "../evaluator/run.ts";
@@ -49,6 +49,7 @@ export function registerTool(run: Run, server: ServerRecord, site: Span, tool: T
     const { input, output } = tool;
     const takesArguments = !tool.contextFirst || atomsOf(run, input?.value).some((atom) => atom.kind !== "literal");
     const text = stringOf(run, name);
+    if (name.kind === "opaque") run.serving.unknownName = name;
     run.serving.register(server, {
       ...occurrence(run, (text !== undefined && nameSite(tool.name.source?.node, name)) || site),
       name: text,
@@ -111,7 +112,7 @@ export function noteHandler(run: Run, value: Term, at: Span): void {
 /** The constructor of a transport. */
 export function transportOf(kind: Transport["kind"]): Behaviour {
   return (run, call) => {
-    const made = opaque("object", call.site);
+    const made = instance(call.callee?.key ?? kind, call);
     transports.set(made, run.serving.transportMade(run, kind, call.site, call.callee?.key ?? kind));
     return made;
   };

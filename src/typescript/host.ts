@@ -28,6 +28,7 @@ import { FUNCTION_METHODS, MAP_METHODS, OBJECT_METHODS } from "./builtins/object
 import { PROMISE_METHODS } from "./builtins/promises.ts";
 import { stringMethod } from "./builtins/strings.ts";
 import { callUnknown } from "./builtins/unknown-calls.ts";
+import { applyDecorators } from "./decorators.ts";
 import { SCRIPT, type Resolver } from "./resolver.ts";
 import { DELETED, IMPORT, IMPORT_META } from "./syntax/expressions.ts";
 
@@ -67,7 +68,13 @@ export class ScriptHost implements SearchHost {
     return this.#filesUnder(folder.replace(/[\\/]?$/, sep));
   }
 
+  sourceFilesBeside(file: string): string[] {
+    const home = this.#project.packageOf(file);
+    return this.sourceFilesUnder(home.dir).filter((other) => other !== file && this.#project.packageOf(other) === home);
+  }
+
   classDefined(run: Run, defined: ClassAtom, scope: Scope): void {
+    applyDecorators(run, defined, scope);
     frameworkClassDefined(run, defined, scope);
   }
 

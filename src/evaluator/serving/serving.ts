@@ -57,6 +57,9 @@ export interface ServerRecord {
 }
 
 export interface WriteRecord extends Occurrence {
+  when: Condition;
+  /** The count of start-up events when it was made. */
+  readonly event: number;
   readonly sink: Sink;
   readonly tool: string | undefined;
   /** The fresh condition that its tool call began with. */
@@ -75,6 +78,8 @@ export class Serving {
   events = 0;
   /** A library that serves HTTP sets the CORS headers itself. */
   corsHandled = false;
+  /** The name of the latest tool that was registered with no known one. */
+  unknownName: Opaque | undefined;
   /** The tool being called. */
   tool: string | undefined;
   /** True while code that no entry point reaches is being tried. */
@@ -137,8 +142,9 @@ export class Serving {
     if (run.tracing && !compatible(run.path, this.stdio)) return;
     if (!run.tracing) this.events++;
     const records = this.writes.get(at) ?? [];
-    const record = { at, sink, when: run.path, frame: run.frame, tool: this.tool, began: run.taskBegan };
-    if (run.tracing && records.filter(({ tool }) => tool !== undefined).length >= 3) return;
+    const { tool, events: event } = this;
+    const record = { at, sink, when: run.path, frame: run.frame, tool, event, began: run.taskBegan };
+    if (run.tracing && records.filter((other) => other.tool !== undefined).length >= 3) return;
     // The newest is kept, as start-up code that serves stdio tends to come last.
     records[Math.min(records.length, MOST_OCCURRENCES)] = record;
     this.writes.set(at, records);

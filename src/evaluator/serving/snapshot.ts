@@ -2,10 +2,11 @@ import type { Span } from "../../model/span.ts";
 import type { Shape, Value } from "../../model/value.ts";
 import { isUnsettled } from "../collections.ts";
 import { NEVER, and, compatible, implies, not, or, variablesOf, type Condition } from "../conditions.ts";
-import { spanOf, walk, withoutCasts, type FunctionNode } from "../ir.ts";
+import { IS_ARRAY } from "../facts.ts";
+import { contains, type FunctionNode, spanOf, walk, withoutCasts } from "../ir.ts";
 import type { Run } from "../run.ts";
 import { ABSENT, Trait, isNullish } from "../terms.ts";
-import type { Atom, Literal, ObjectAtom, Opaque, Slot, Source, Term } from "../terms.ts";
+import type { Atom, Literal, ObjectAtom, Opaque, Option, Slot, Source, Term } from "../terms.ts";
 
 /** Deep enough for `content[].resource.text`. */
 const DEEPEST = 4;
@@ -47,11 +48,14 @@ function describe(run: Run, atom: Atom, when: Condition, depth: number): Shape {
 }
 
 export function valueOf(run: Run, { value, source }: Slot, when: Condition, depth: number): Value {
-  const shapes = optionsUnder(value, when).map((option) => shapeOf(run, option.atom, option.when, depth));
+  const options = optionsUnder(value, when);
+  const shapes = options
+    .filter((option) => !options.some((other) => onlyIfArray(option, other.atom)))
+    .map((option) => shapeOf(run, option.atom, option.when, depth));
   if (!source) return { shapes };
   const writtenAt = spanOf(source.node);
   const given = followParameters(source);
-  const [serialised, ...others] = optionsUnder(value, when).map(({ atom }) =>
+  const [serialised, ...others] = options.map(({ atom }) =>
     // An undefined that passed through a variable may have other readers, so it is not repaired at its source.
     atom.kind === "opaque" || (atom.kind === "literal" && atom.origin === withoutCasts(given.source.node))
       ? atom.stringified
@@ -63,7 +67,13 @@ export function valueOf(run: Run, { value, source }: Slot, when: Condition, dept
   return { shapes, writtenAt, stringified, at: stringified.at, editAt: stringified.editAt };
 }
 
-function optionsUnder(term: Term, when: Condition): { when: Condition; atom: Atom }[] {
+/** What a generic helper makes of an unknown value that happens to be an array is as unknown as that value. */
+function onlyIfArray({ when, atom }: Option, unknown: Atom): boolean {
+  const isArray = unknown.kind === "opaque" && atom !== unknown && unknown.facts?.predicates?.get(IS_ARRAY);
+  return Boolean(isArray) && implies(when, isArray as Condition);
+}
+
+function optionsUnder(term: Term, when: Condition): Option[] {
   if (term.kind !== "union") return [{ when, atom: term }];
   return term.options
     .map((option) => ({ when: and(when, option.when), atom: option.atom }))
@@ -86,12 +96,15 @@ function shapeByType(atom: Opaque, when: Condition, origin: Span | undefined): S
   const typeTest = atom.members?.get("(typeof)")?.value;
   const tested = typeTest?.kind === "opaque" ? typeTest.facts?.equal : undefined;
   if (implies(when, tested?.get("string") ?? NEVER)) return { kind: "string", certain: true, origin };
-  const { type, className, prefix } = atom;
+  const { className, prefix } = atom;
+  // A type that another path declared does not overrule this path's test.
+  const type = implies(when, atom.facts?.predicates?.get(IS_ARRAY) ?? NEVER) ? undefined : atom.type;
   const isError = atom.facts?.predicates?.get("instanceof Error");
   if (!type && className === "Error" && (isError === undefined || compatible(when, isError))) {
     return { kind: "object", certain: true, origin, className, open: true };
   }
-  if (!type || atom.module)
+  // A parameter that is declared a string does not make an `any` one.
+  if (!type || atom.module || (type === "string" && atom.traits & Trait.untyped))
     return { kind: "unknown", certain: true, origin, untyped: (atom.traits & Trait.untyped) !== 0 };
   return { kind: type, certain: true, origin, className, prefix, open: type === "object" || type === "array" };
 }
@@ -141,6 +154,8 @@ function followParameters(start: Source): { source: Source; editable: Source } {
     const node = withoutCasts(source.node);
     const cell = node.kind === "name" ? source.scope.find(node.name) : undefined;
     if (node.kind !== "name" || !cell?.parameterOf || !cell.source) return { source, editable };
+    // A value that came out of a list or an object is stored data, which others read too.
+    if (!contains(cell.givenBy!, cell.source.node)) return { source, editable };
     if (editable === source && usesOf(cell.parameterOf, node.name) === 1) editable = cell.source;
     source = cell.source;
   }

@@ -1,17 +1,18 @@
 import type { Write } from "../../model/server.ts";
 import type { Note } from "../../model/span.ts";
-import { NEVER, and, implies, not, variablesOf, type Condition } from "../conditions.ts";
+import { NEVER, and, implies, not, variablesOf, type Condition, compatible } from "../conditions.ts";
 import type { Meaning } from "../facts.ts";
 import type { Frame } from "../frame.ts";
 import { spanOf } from "../ir.ts";
 import type { Run } from "../run.ts";
-import { Trait, type Opaque } from "../terms.ts";
+import { Trait, type Opaque, type Atom, type Literal, type Term } from "../terms.ts";
+import { allOptions, where } from "../unions.ts";
 import { inputHintFor } from "./input-hints.ts";
 import { quote } from "./places.ts";
 import type { WriteRecord } from "./serving.ts";
 
 const TRANSPORT_NAME =
-  /stdio|transport|(is|use|enable)_?(http|sse|mcp|cli)(?![a-z])|(http|sse|mcp|cli|server)_?(mode|enabled)/i;
+  /stdio|transport|serverless|lambda|(is|use|enable)_?(http|sse|mcp|cli)(?![a-z])|(http|sse|mcp|cli|server)_?(mode|enabled)/i;
 const TRANSPORT_VALUE = /^-{0,2}(stdio|sse|(streamable-?)?http(-?stream)?|help|version)$|^-h$/i;
 const LONGEST_CHAIN = 12;
 
@@ -31,6 +32,27 @@ export function reachableWrites(run: Run): Write[] {
     }
     return doubted ? [doubted] : [];
   });
+}
+
+/**
+ * A command line function prints and then says by its result whether to serve. The conditions of that result may have
+ * been too large to keep, so each write of the call is tied afresh to the results that can follow it.
+ */
+export function tieWritesToResult(run: Run, { returns }: Frame, result: Term, since: number): void {
+  if (result.kind !== "union" || returns.length < 2) return;
+  for (const record of [...run.serving.writes.values()].flat()) {
+    if (record.event <= since) continue;
+    const later = returns.filter(({ when }) => compatible(when, record.when)).flatMap(({ value }) => allOptions(value));
+    const ruledOut = where(
+      result,
+      (atom) => atom.kind === "literal" && !later.some((option) => mayBe(option.atom, atom)),
+    );
+    if (later.length > 0 && compatible(record.when, not(ruledOut))) record.when = and(record.when, not(ruledOut));
+  }
+}
+
+function mayBe(returned: Atom, { value }: Literal): boolean {
+  return returned.kind === "literal" ? returned.value === value : returned.kind === "promise";
 }
 
 function describe(
@@ -54,7 +76,8 @@ function unresolvedGuard(run: Run, when: Condition, decisive: ReadonlySet<Condit
   for (const variable of variablesOf(when)) {
     const meaning = decisive.has(variable) ? undefined : run.meanings.get(variable);
     if (!meaning || !mentionsTransport(meaning)) continue;
-    if (!implies(when, variable) && !implies(when, not(variable))) continue;
+    const holds = (meaning.test !== undefined && meaning.subject.facts!.equal.get(meaning.test)) || variable;
+    if (!implies(when, not(holds)) && (meaning.test === "stdio" || !implies(when, holds))) continue;
     const { origin, key } = meaning.subject;
     return `it depends on ${origin ? quote(run, origin) : `\`${key}\``}, which may rule out stdio`;
   }

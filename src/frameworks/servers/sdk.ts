@@ -112,7 +112,9 @@ export function highLevel(run: Run, call: Invocation, sdk: string): Opaque {
   const object = described(
     {
       tool(_run, { site, args: [name, ...rest] }) {
-        const handler = rest.pop()?.value ?? opaque();
+        // The SDK passes over whatever follows the callback.
+        const callback = rest.findIndex(({ value }) => value.kind === "function");
+        const handler = rest.splice(callback)[0]?.value ?? opaque();
         return register(site, {
           name: name ?? { value: opaque() },
           handler,

@@ -1,3 +1,4 @@
+import { instance } from "../../evaluator/behaviours.ts";
 import { ALWAYS, NEVER, and, not, or, type Condition } from "../../evaluator/conditions.ts";
 import { spanOf } from "../../evaluator/ir.ts";
 import type { Run } from "../../evaluator/run.ts";
@@ -26,7 +27,10 @@ function starting(api: string): Behaviour {
     within(run, or(byDefault, inherits(chosen.value)), () =>
       run.serving.write(run, call.site, { kind: "child", api, reference }),
     );
-    return run.host.callUnknown(run, Object.assign(opaque(), { module: call.callee?.module, key: api }), call);
+    const result = run.host.callUnknown(run, Object.assign(opaque(), { module: call.callee?.module, key: api }), call);
+    const givesBytes =
+      /^exec(File)?Sync$/.test(api) && !call.open && unset(option(run, options, "encoding")) === ALWAYS;
+    return givesBytes ? instance("Buffer", call) : result;
   };
 }
 

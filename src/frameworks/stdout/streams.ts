@@ -1,5 +1,6 @@
-import { argument, each } from "../../evaluator/behaviours.ts";
+import { argument, each, returning } from "../../evaluator/behaviours.ts";
 import { NEVER, or, type Condition } from "../../evaluator/conditions.ts";
+import { ruleOut } from "../../evaluator/facts.ts";
 import { spanOf } from "../../evaluator/ir.ts";
 import { opaqueCell, readMember } from "../../evaluator/members.ts";
 import type { Run } from "../../evaluator/run.ts";
@@ -45,6 +46,8 @@ export function stdoutUnfiltered(run: Run): Condition {
 /** Whether a write sends a JSON-RPC frame on purpose, or nothing at all. */
 export function isProtocol(run: Run, call: Invocation, index = 0): boolean {
   const speaksRpc = (): boolean => {
+    // An SDK sends the replies of its handlers itself.
+    if (run.tracing && [...run.serving.servers.values()].some(({ sdk }) => sdk)) return false;
     for (let frame = run.frame, depth = 0; frame.parent && depth < 2; frame = frame.parent, depth++) {
       if (/jsonrpc/i.test(run.host.unit(frame.site.file)?.text ?? "")) return true;
     }
@@ -60,7 +63,7 @@ export function isProtocol(run: Run, call: Invocation, index = 0): boolean {
     if (/^Content-Length:|"jsonrpc"/.test(text.prefix ?? "") || text.parent?.key === "serializeMessage") return true;
     if (text.prefix) return false;
     return atomsOf(run, text.serialises).some((data) =>
-      data.kind === "object" && !data.open ? data.fields.has("jsonrpc") : speaksRpc(),
+      data.kind === "object" ? data.fields.has("jsonrpc") || (data.open && speaksRpc()) : speaksRpc(),
     );
   });
 }
@@ -108,6 +111,9 @@ export function processLibrary(run: Run, process: Opaque): Library {
   process.library = {
     ...each("exit abort", exit),
     nextTick,
+    uptime: returning("number"),
+    cwd: returning("string"),
+    ...each("memoryUsage cpuUsage", returning("object")),
     stdout: STDOUT,
     stderr: {},
     stdin: each("on once addListener", listen),
@@ -121,6 +127,10 @@ export function processLibrary(run: Run, process: Opaque): Library {
   opaqueCell(run, member(process, "stdout"), "fd").value = { kind: "literal", value: 1 };
   for (const name of ["env", "argv"])
     Object.assign(member(process, name), { traits: Trait.setting, type: name === "env" ? "object" : "array" });
+  // A test runner is no client.
+  const env = member(process, "env");
+  for (const name of ["JEST_WORKER_ID", "VITEST"]) opaqueCell(run, env, name).value = UNDEFINED;
+  ruleOut(run, member(env, "NODE_ENV"), "test");
   member(member(process, "argv"), "1").traits |= Trait.script;
   return process.library;
 }

@@ -10,7 +10,7 @@ import {
   type Listing,
 } from "../../evaluator/collections.ts";
 import { ALWAYS, NEVER, and, freshCondition, not, or, type Condition } from "../../evaluator/conditions.ts";
-import { passes } from "../../evaluator/facts.ts";
+import { passes, IS_ARRAY } from "../../evaluator/facts.ts";
 import { concatenate, equalsAny, truthy } from "../../evaluator/operators.ts";
 import { small, whereAny } from "../../evaluator/precision.ts";
 import { awaitValue } from "../../evaluator/promises.ts";
@@ -234,10 +234,15 @@ export const newSet: Behaviour = (run, call) => {
   return Object.assign(arrayOf(run, call, list), { className: "Set" });
 };
 
+/** No field of these is an array. */
+const PRIMITIVE = /^(string|number|boolean)$/;
+
 export const isArray: Behaviour = (run, call) =>
   booleanOf(
     where(argument(call, 0), (atom: Atom) =>
-      atom.kind === "opaque" && !atom.type ? passes(run, atom, "is an array") : typeOf(atom) === "array",
+      atom.kind === "opaque" && !atom.type && !PRIMITIVE.test(atom.parent?.type ?? "")
+        ? passes(run, atom, IS_ARRAY)
+        : typeOf(atom) === "array",
     ),
   );
 

@@ -2,11 +2,12 @@ import { readdirSync } from "node:fs";
 import * as path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { listOf } from "../../evaluator/collections.ts";
-import { concatenate } from "../../evaluator/operators.ts";
+import { not } from "../../evaluator/conditions.ts";
+import { concatenate, truthy } from "../../evaluator/operators.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { Trait, described, literal, newArray, objectOf, opaque, traitsOf } from "../../evaluator/terms.ts";
 import type { Behaviour, Invocation, Library, Term } from "../../evaluator/terms.ts";
-import { onlyAtom, stringOf } from "../../evaluator/unions.ts";
+import { onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
 import { descriptorWrite } from "../../frameworks/stdout/streams.ts";
 import {
   argument,
@@ -14,6 +15,7 @@ import {
   identity,
   inheritedTraits,
   instance,
+  nothing,
   promising,
   returning,
   risky,
@@ -120,7 +122,20 @@ const readFile: Behaviour = (run, call) => {
   return opaque(options?.kind === "literal" && options.value ? "string" : undefined, call.site);
 };
 
+const stat: Behaviour = (_run, call) => {
+  const stats = instance("Stats", call);
+  stats.parts = { member: (key, part) => Object.assign(part, { type: /^size$|Ms$/.test(key) ? "number" : undefined }) };
+  return stats;
+};
+
+const fail: Behaviour = (run) => (run.raise(), opaque());
+const assertion: Behaviour = (run, call) => {
+  within(run, not(truthy(run, argument(call, 0))), () => run.raise());
+  return nothing(run, call);
+};
+
 const FS_PROMISES: Library = {
+  ...each("stat lstat", promising(stat)),
   readdir: promising(readFolder),
   readFile: promising(readFile),
   realpath: promising(identity),
@@ -129,11 +144,18 @@ const FS_PROMISES: Library = {
 export const NODE_MODULES: Readonly<Record<string, Library>> = {
   path: PATH,
   url: URL_MODULE,
+  ...each("assert assert/strict invariant tiny-invariant", { "()": assertion, ok: assertion, strict: assertion, fail }),
+  os: {
+    ...each("totalmem freemem uptime", returning("number")),
+    ...each("cpus loadavg", returning("array")),
+    ...each("userInfo networkInterfaces", returning("object")),
+  },
   "fs/promises": FS_PROMISES,
   fs: {
     promises: FS_PROMISES,
     readdirSync: risky(readFolder),
     readFileSync: risky(readFile),
+    ...each("statSync lstatSync", risky(stat)),
     realpathSync: risky(identity),
     existsSync: returning("boolean"),
     ...each("writeSync write writeFileSync appendFileSync", descriptorWrite),

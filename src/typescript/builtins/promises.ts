@@ -1,14 +1,15 @@
 import { callValue, callWith } from "../../evaluator/calls.ts";
+import { itemsOf } from "../../evaluator/collections.ts";
 import { ALWAYS, NEVER, and, freshCondition, not, or, simplify } from "../../evaluator/conditions.ts";
 import { catching, caughtError } from "../../evaluator/exceptions.ts";
 import { awaitValue, promiseOf, rejectionOf } from "../../evaluator/promises.ts";
 import type { Catcher, Run } from "../../evaluator/run.ts";
 import { drain } from "../../evaluator/tasks.ts";
-import { described, missing, opaque } from "../../evaluator/terms.ts";
+import { described, missing, opaque, literal, newArray, objectOf } from "../../evaluator/terms.ts";
 import type { Behaviour, Invocation, Library, PromiseAtom, Term } from "../../evaluator/terms.ts";
-import { branch, union, type Guarded } from "../../evaluator/unions.ts";
+import { branch, union, type Guarded, either } from "../../evaluator/unions.ts";
 import { awaitAll, awaitFirst } from "./arrays.ts";
-import { argument, each, nothing, promising, returning } from "../../evaluator/behaviours.ts";
+import { argument, each, nothing } from "../../evaluator/behaviours.ts";
 
 /** Runs an action as the body of an async function. */
 function settle(run: Run, call: Invocation, sound: number, action: () => Term): PromiseAtom {
@@ -85,11 +86,22 @@ function isUnused({ target }: { target: { kind: string; name?: string } }): bool
   return target.name?.startsWith("_") ?? false;
 }
 
+const allSettled: Behaviour = (run, call) => {
+  const { items, open } = itemsOf(run, argument(call, 0), call.site);
+  const failed = objectOf(run, call.site, { status: literal("rejected"), reason: caughtError(call.site) });
+  const outcomes = items.map(({ when, value: given }) => {
+    const { value, rejected } = promiseOf(given, call.site);
+    const fulfilled = objectOf(run, call.site, { status: literal("fulfilled"), value });
+    return { when, value: either(rejected === ALWAYS ? ALWAYS : freshCondition(), failed, fulfilled) };
+  });
+  return promiseOf(newArray(run, call.site, outcomes, open), call.site, NEVER, ALWAYS);
+};
+
 export const PROMISE: Library = {
   "()": newPromise,
   resolve: (_run, call) => promiseOf(argument(call, 0), call.site, NEVER, ALWAYS),
   reject: (_run, call) => promiseOf(opaque(), call.site, ALWAYS),
   all: (run, call) => settle(run, call, NEVER, () => awaitAll(run, call)),
   ...each("race any", ((run, call) => settle(run, call, NEVER, () => awaitFirst(run, call))) satisfies Behaviour),
-  allSettled: promising(returning("array")),
+  allSettled,
 };

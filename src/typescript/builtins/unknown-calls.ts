@@ -1,12 +1,23 @@
 import { callValue } from "../../evaluator/calls.ts";
 import { holdsCode } from "../../evaluator/collections.ts";
+import { passes } from "../../evaluator/facts.ts";
 import { partOf } from "../../evaluator/members.ts";
 import { startedAsScript } from "../../evaluator/operators.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { noteKey } from "../../evaluator/serving/uses.ts";
 import { defer } from "../../evaluator/tasks.ts";
-import { Trait, literal, opaque, type Atom, type Invocation, type Opaque, type Term } from "../../evaluator/terms.ts";
-import { atomsOf, onlyAtom } from "../../evaluator/unions.ts";
+import {
+  type Atom,
+  type Invocation,
+  literal,
+  opaque,
+  type Opaque,
+  type Parts,
+  type Term,
+  Trait,
+} from "../../evaluator/terms.ts";
+import { atomsOf, booleanOf, onlyAtom, stringOf } from "../../evaluator/unions.ts";
+import { callOnContainer } from "../../frameworks/containers.ts";
 import { callOnLostServer } from "../../frameworks/lost-servers.ts";
 import { noteResponseCall } from "../../frameworks/responses.ts";
 import { schemaLibraryCall } from "../../frameworks/schemas/calls.ts";
@@ -39,9 +50,17 @@ const COMMAND_PACKAGES = new Set([
 /** Methods that give the same result each time, so that two tests of it agree. */
 const PURE =
   /^(slice|at|get|has|toLowerCase|toUpperCase|trim|toString|split|includes|startsWith|endsWith|indexOf|opts|parseSync|is[A-Z]\w*)$/;
+const TEXT_TEST = /^(startsWith|endsWith|includes)$/;
 const KEYED = /^h?(get|set|has|put)$/i;
 const LOOKS_UP =
   /^(get|has|test|exec|includes|indexOf|find\w*|resolve\w*|call\w*|execute\w*|dispatch\w*|handle\w*|invoke\w*|request)$/;
+
+const AXIOS_RESPONSE: Parts = {
+  member: (key, part) =>
+    key === "data" || key === "status"
+      ? Object.assign(part, { module: undefined }, key === "data" ? { traits: Trait.untyped } : { type: "number" })
+      : part,
+};
 
 /** A call to a function whose source the analysis does not have. */
 export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
@@ -49,7 +68,10 @@ export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
   const name = (receiver && callee.key) ?? "";
   const special =
     schemaLibraryCall(run, callee, call) ??
-    (receiver && (methodOfKnownMeaning(run, receiver, name, call) ?? callOnLostServer(run, receiver, name, call))) ??
+    (receiver &&
+      (methodOfKnownMeaning(run, receiver, name, call) ??
+        callOnLostServer(run, receiver, name, call) ??
+        callOnContainer(run, receiver, name, call))) ??
     passThrough(run, callee, name, call);
   if (special) return special;
 
@@ -73,6 +95,7 @@ export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
   result.module = type ? undefined : callee.module;
   result.traits =
     (callee.traits & (type ? ~Trait.untyped : ~0)) | (inheritedTraits(call) & (Trait.setting | Trait.script));
+  if (result.module === "axios") result.parts = AXIOS_RESPONSE;
   if (name === "slice") result.parts ??= receiver?.parts;
   return result;
 }
@@ -82,6 +105,9 @@ function methodOfKnownMeaning(run: Run, receiver: Opaque, name: string, call: In
   const own = { ...call, self: receiver };
   if (receiver.traits & Trait.script && first && (name === "endsWith" || name === "includes"))
     return literal(startedAsScript(run, receiver, first));
+  const sought =
+    receiver.traits & Trait.input && receiver.type === "string" && TEXT_TEST.test(name) && stringOf(run, first);
+  if (sought) return booleanOf(passes(run, receiver, `${name} ${sought}`, [sought, "example"]));
   const takesFunction = first?.kind === "function" || (first?.kind === "opaque" && first.type === "function");
   if (Object.hasOwn(PROMISE_METHODS, name) && (takesFunction || first?.kind === "opaque"))
     return PROMISE_METHODS[name]!(run, own);

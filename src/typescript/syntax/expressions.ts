@@ -12,6 +12,8 @@ export const IMPORT = "import";
 export const IMPORT_META = "import.meta";
 export const DELETED = "(deleted)";
 
+/** What tsc and esbuild turn an async function into for old targets. */
+const ASYNC_HELPER = /\b__(awaiter|async)\)?$/;
 const COMPARISONS = new Set(["===", "!==", "==", "!=", "<=", ">="]);
 
 /** `name` is what a function or class here is called when it has no name of its own. */
@@ -151,8 +153,9 @@ function lowerRare(cx: Lowering, node: NodeId, kind: SyntaxKind, at: Span): Expr
       return cx.literal(undefined, at);
     case SyntaxKind.TaggedTemplateExpression:
       return unknown(undefined, operand(cx, node, "tag"), operand(cx, node, "template"));
+    // A generator's body only matters where it is a compiled async function.
     case SyntaxKind.YieldExpression:
-      return tree.child(node, "expression") ? unknown(undefined, operand(cx, node)) : unknown();
+      return tree.child(node, "expression") ? { kind: "await", ...at, value: operand(cx, node) } : unknown();
     default:
       return unknown();
   }
@@ -192,17 +195,14 @@ function lowerLink(cx: Lowering, node: NodeId): Expression {
   }
   const construct = kind === SyntaxKind.NewExpression;
   const typeArguments = construct ? tree.list(node, "typeArguments").map((type) => lowerType(cx, type)!) : undefined;
-  return {
-    kind: "call",
-    file,
-    start,
-    end,
-    callee: value,
-    args: lowerAll(cx, node, "arguments"),
-    optional,
-    construct,
-    typeArguments,
-  };
+  const args = lowerAll(cx, node, "arguments");
+  const last = args.at(-1);
+  if (last?.kind === "function" && last.generator && ASYNC_HELPER.test(tree.source(inner))) {
+    const callee = Object.assign(last, { async: true, generator: false, arrow: true });
+    const given = args[1]?.kind === "name" && args[1].name === "arguments";
+    return { kind: "call", file, start, end, callee, args: given ? cx.owner.forwarded : [], optional, construct };
+  }
+  return { kind: "call", file, start, end, callee: value, args, optional, construct, typeArguments };
 }
 
 function lowerField(cx: Lowering, node: NodeId): Field | undefined {

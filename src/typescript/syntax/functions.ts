@@ -17,11 +17,12 @@ const ROLES: Partial<Record<SyntaxKind, ClassMember["role"]>> = {
 export function lowerFunction(cx: Lowering, node: NodeId, fallbackName?: string): FunctionNode {
   const { tree } = cx;
   const outer = cx.owner;
-  cx.owner = { declared: new Set(), returnsValues: false };
+  cx.owner = { declared: new Set(), returnsValues: false, forwarded: [] };
   const parameters = tree
     .list(node, "parameters")
     .filter((parameter) => tree.source(tree.child(parameter, "name")) !== "this")
     .map((parameter) => lowerParameter(cx, parameter));
+  cx.owner.forwarded = parameters.flatMap(({ target }) => (target.kind === "name" ? target : []));
   const kind = tree.kind(node);
   const ownName =
     kind === SyntaxKind.FunctionDeclaration || kind === SyntaxKind.FunctionExpression ? tree.child(node, "name") : 0;

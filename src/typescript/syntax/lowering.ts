@@ -15,8 +15,8 @@ export class Lowering {
   readonly functions: FunctionNode[] = [];
   /** Names used as values. The compiler drops an import that supplies none of them. */
   readonly used = new Set<string>();
-  /** The function being lowered. */
-  owner = { declared: new Set<string>(), returnsValues: false };
+  /** The function being lowered. `forwarded` is what its `arguments` passes on. */
+  owner = { declared: new Set<string>(), returnsValues: false, forwarded: [] as Expression[] };
   #depth = 0;
 
   readonly tree: Tree;

@@ -1,0 +1,36 @@
+import { callWith } from "../evaluator/calls.ts";
+import { evaluate } from "../evaluator/expressions.ts";
+import type { Expression } from "../evaluator/ir.ts";
+import type { Run } from "../evaluator/run.ts";
+import type { Scope } from "../evaluator/scope.ts";
+import { type Cell, type ClassAtom, type Closure, literal, newObject, objectOf } from "../evaluator/terms.ts";
+import { onlyAtom } from "../evaluator/unions.ts";
+
+/** Runs the decorators that the project defines itself. They may wrap a method, or list it as a tool. */
+export function applyDecorators(run: Run, defined: ClassAtom, scope: Scope): void {
+  const own = (nodes: readonly Expression[]): Closure[] =>
+    nodes
+      .map((node) => onlyAtom(run, evaluate(run, node, scope)))
+      .filter((atom) => atom?.kind === "function")
+      .reverse();
+  for (const { key, decorators, role, static: isStatic } of defined.origin.members) {
+    if (role !== "method" || typeof key !== "string") continue;
+    const cell = (isStatic ? defined.fields : defined.methods).get(key)!;
+    for (const decorator of own(decorators)) decorateMethod(run, decorator, defined, key, cell);
+  }
+  for (const decorator of own(defined.origin.decorators)) callWith(run, decorator, defined.origin, defined);
+}
+
+function decorateMethod(run: Run, decorator: Closure, owner: ClassAtom, key: string, cell: Cell): void {
+  const site = owner.origin;
+  const second = decorator.origin.parameters[1]?.target;
+  // A standard decorator takes the method and a context; an experimental one the prototype, the key and a descriptor.
+  const standard = second?.kind !== "name" || /context|ctx/i.test(second.name);
+  const descriptor = objectOf(run, site, { value: cell.value });
+  const args = standard
+    ? [cell.value, Object.assign(objectOf(run, site, { name: literal(key) }), { open: true })]
+    : [Object.assign(newObject(run, site), { instanceOf: owner }), literal(key), descriptor];
+  const result = onlyAtom(run, callWith(run, decorator, site, ...args));
+  const described = (result?.kind === "object" ? result : descriptor).fields.get("value");
+  cell.value = result?.kind === "function" ? result : (described?.value ?? cell.value);
+}
