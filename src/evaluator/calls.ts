@@ -5,7 +5,6 @@ import {
   TooComplex,
   and,
   not,
-  or,
   conditionMark,
   forgetSince,
   isLargerThan,
@@ -17,7 +16,7 @@ import { catching } from "./exceptions.ts";
 import { childFrame, type Frame } from "./frame.ts";
 import { isNever } from "./ir.ts";
 import { bindParameter } from "./patterns.ts";
-import { SMALL_GUARD } from "./precision.ts";
+import { joinPaths, SMALL_GUARD } from "./precision.ts";
 import { promiseOf } from "./promises.ts";
 import type { Catcher, Run } from "./run.ts";
 import { Scope } from "./scope.ts";
@@ -54,7 +53,7 @@ export function callAtom(run: Run, target: Atom, call: Invocation): Term {
       return run.host.callUnknown(run, target, call);
     }
     default:
-      return run.host.callUnknown(run, opaque(), call);
+      return run.host.callInstance?.(run, target, call) ?? run.host.callUnknown(run, opaque(), call);
   }
 }
 
@@ -121,7 +120,7 @@ function runBody(run: Run, frame: Frame, callee: Closure, call: Invocation): Ter
   runBlock(run, node.body, scope, true);
 
   if (run.departures === departures) run.path = entry;
-  else for (const { when } of frame.returns) run.path = or(run.path, when);
+  else for (const { when } of frame.returns) run.path = joinPaths(run, run.path, when, entry);
   let result = resultOf(run, frame);
   if (run.serving.events !== events) tieWritesToResult(run, frame, result, events);
   if (run.path !== entry && run.path !== NEVER) {

@@ -50,6 +50,7 @@ export interface Departure {
 export interface Jump {
   readonly label?: string;
   readonly kind: "loop" | "switch" | "label";
+  readonly entered: Condition;
   broken: Condition;
   continued: Condition;
 }

@@ -179,7 +179,9 @@ export function concatenate(run: Run, parts: readonly Term[], at: Span): Term {
   const index = run.tracing ? -1 : parts.findIndex((part) => part.kind === "union");
   const choice = parts[index];
   // Before any tool call a string may be a tool's name or a path, so a few alternatives are worth keeping.
-  const spreads = choice?.kind === "union" && choice.options.length <= MOST_JOINED_OPTIONS;
+  const spreads =
+    choice?.kind === "union" &&
+    choice.options.filter(({ atom }) => atom.kind === "literal").length <= MOST_JOINED_OPTIONS;
   if (spreads && parts.every((part) => part === choice || part.kind === "literal")) {
     return mapOptions(run, choice, (atom) => concatenate(run, parts.with(index, atom), at));
   }

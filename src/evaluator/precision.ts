@@ -18,6 +18,7 @@ import { isNullish, type Atom, type Term } from "./terms.ts";
  * the reason why a value cannot be undefined, the undefined becomes a guess, and a finding on it has low confidence.
  */
 export const SMALL_PATH = 40;
+export const LARGE_PATH = 160;
 export const SMALL_GUARD = 16;
 /** The nodes that one test or statement may add to a path that is no longer small. */
 const GROWTH = 12;
@@ -35,6 +36,14 @@ export function forkOn(run: Run, test: Condition): Condition {
   const positive = test & ~1;
   if (!run.standIns.has(positive)) run.standIns.set(positive, freshCondition());
   return run.standIns.get(positive)! ^ (test & 1);
+}
+
+/** Two sets of paths as one. Where that is too much to keep, it is `whole`, which holds both. */
+export function joinPaths(run: Run, some: Condition, others: Condition, whole: Condition): Condition {
+  const both = or(some, others);
+  if (!isLargerThan(both, LARGE_PATH) || !isLargerThan(both, sizeOf(whole) + LARGE_PATH)) return both;
+  run.frame.blurred = true;
+  return whole;
 }
 
 /** A condition that is kept on an item of a list, or a stand-in for it. */

@@ -12,7 +12,7 @@ import {
 import type { Meaning } from "./facts.ts";
 import type { Frame } from "./frame.ts";
 import type { FunctionNode, Unit } from "./ir.ts";
-import { SMALL_PATH } from "./precision.ts";
+import { LARGE_PATH, SMALL_PATH } from "./precision.ts";
 import type { Role } from "./relevance.ts";
 import type { Module, Scope } from "./scope.ts";
 import { Serving } from "./serving/serving.ts";
@@ -52,6 +52,8 @@ export interface Host {
   readonly plainResults?: boolean;
   /** Sets up a new instance of a class. */
   readonly initialise?: (run: Run, type: ClassAtom, self: ObjectAtom, call: Invocation) => void;
+  /** Calls a value that is no function; undefined where it cannot be called. */
+  readonly callInstance?: (run: Run, target: Atom, call: Invocation) => Term | undefined;
   /** The paths on which a value counts as true; undefined where the language agrees. */
   readonly truthy?: (run: Run, atom: Atom) => Condition | undefined;
   /** What the language calls a value that is no instance of a class, such as `None`. */
@@ -156,7 +158,11 @@ export class Run {
 
   /** Ends the process on the current path. */
   exit(): void {
-    if (!this.tracing) this.exited = or(this.exited, this.path);
+    if (!this.tracing) {
+      // An exit that is forgotten counts as an exception, so its path still ends unless something catches it.
+      const candidates = [or(this.exited, this.path), this.path];
+      this.exited = candidates.find((paths) => !isLargerThan(paths, LARGE_PATH)) ?? this.exited;
+    }
     this.#depart();
   }
 

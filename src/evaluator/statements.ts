@@ -9,7 +9,7 @@ import type { Block, Expression, If, Return, Statement } from "./ir.ts";
 import { runForEach, runLoop } from "./loops.ts";
 import { runImport } from "./modules.ts";
 import { declare } from "./patterns.ts";
-import { boundPath, forkOn } from "./precision.ts";
+import { boundPath, forkOn, joinPaths } from "./precision.ts";
 import { awaitValue } from "./promises.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
@@ -145,7 +145,7 @@ function runIf(run: Run, node: If, scope: Scope, last: boolean): void {
 /** Runs an action as the target of `break` and `continue`. */
 export function withJump(run: Run, kind: Jump["kind"], action: (target: Jump) => void, label?: string): Jump {
   const { jumps } = run.frame;
-  const target: Jump = { kind, label, broken: NEVER, continued: NEVER };
+  const target: Jump = { kind, label, entered: run.path, broken: NEVER, continued: NEVER };
   jumps.push(target);
   action(target);
   jumps.pop();
@@ -160,7 +160,7 @@ function jump(run: Run, kind: "break" | "continue", label: string | undefined): 
   });
   if (label && kind === "continue") index++;
   const target = jumps[index];
-  if (target && kind === "break") target.broken = or(target.broken, run.path);
-  else if (target) target.continued = or(target.continued, run.path);
+  const way = kind === "break" ? "broken" : "continued";
+  if (target) target[way] = joinPaths(run, target[way], run.path, target.entered);
   run.path = NEVER;
 }

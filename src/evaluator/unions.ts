@@ -11,7 +11,7 @@ import {
   or,
   simplify,
 } from "./conditions.ts";
-import { SMALL_GUARD, asGuess, forkOn, SMALL_PATH, whereAny } from "./precision.ts";
+import { LARGE_PATH, SMALL_GUARD, asGuess, forkOn, SMALL_PATH, whereAny, withGuesses } from "./precision.ts";
 import type { Run } from "./run.ts";
 import {
   FALSE,
@@ -67,13 +67,14 @@ export function anyOf(values: readonly Term[]): Term {
 /** The same, for cases whose conditions are whole paths. On the current path, much less tells them apart. */
 export function unionOnPath(run: Run, cases: readonly Guarded[]): Term {
   let rest = ALWAYS;
-  return union(
-    cases.map(({ when: path, value }, index) => {
-      const when = index === cases.length - 1 ? rest : and(rest, simplify(path, run.path));
-      rest = and(rest, not(when));
-      return { when, value };
-    }),
-  );
+  const guarded: Guarded[] = [];
+  for (const [index, { when: path, value }] of cases.entries()) {
+    if (isLargerThan(rest, LARGE_PATH)) return withGuesses(anyOf(cases.map((each) => each.value)));
+    const when = index === cases.length - 1 ? rest : and(rest, simplify(path, run.path));
+    rest = and(rest, not(when));
+    guarded.push({ when, value });
+  }
+  return union(guarded);
 }
 
 export function booleanOf(condition: Condition): Term {
@@ -156,10 +157,10 @@ export function distribute(run: Run, term: Term, action: (atom: Atom) => Term): 
   for (const { when, atom } of exact ? options : unconditional(options)) {
     const start = (run.path = and(entry, when));
     const value = action(atom);
-    if (run.path !== start) lost = or(lost, and(start, not(run.path)));
+    if (run.path !== start && !isLargerThan(lost, LARGE_PATH)) lost = or(lost, and(start, not(run.path)));
     if (run.path !== NEVER) results.push({ when, value });
   }
-  run.path = and(entry, not(lost));
+  run.path = results.length === 0 ? NEVER : and(entry, not(lost));
   return union(results);
 }
 

@@ -147,8 +147,11 @@ export interface Contract {
   readonly resultsAreData?: boolean;
   /** Python: a dict, alone or in a pair after the blocks, becomes `structuredContent`. */
   readonly dicts?: boolean;
-  /** Python: the annotation allows no None, but the SDK does not check it, and sends empty content. */
-  readonly unenforced?: boolean;
+  /**
+   * Python: the annotation allows no None, but the SDK does not check it, and sends empty content. It may check no
+   * annotation in this version, or none of this type.
+   */
+  readonly unenforced?: "version" | "type";
   /** Python: the SDK is too old to take a result object. */
   readonly noResults?: boolean;
   /** Python: the SDK checks the value against this annotation, which lets these kinds through. `text` is quoted. */

@@ -21,7 +21,7 @@ export function resultProblems(result: Shape, expectation: Expectation = {}): Pr
   if (result.kind === "unknown" || result.kind === "promise") return [];
   if (isNothing(result)) {
     const legal = contract.nothing || (result.kind === "null" && contract.data);
-    const doubt = contract.unenforced ? { certain: false } : {};
+    const doubt = contract.unenforced === "version" ? { certain: false } : {};
     return legal ? [] : [problem("nothing", `The result is ${describeShapes([result])}`, [result], doubt)];
   }
   if (contract.resultsAreData) return within(result, dataProblems(result, expectation));

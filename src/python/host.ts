@@ -26,8 +26,9 @@ import { INIT, type Resolver } from "./resolver.ts";
 import { adoptServerType } from "./sdks/index.ts";
 import { bindArguments } from "./semantics/arguments.ts";
 import { attribute } from "./semantics/attributes.ts";
-import { initialise } from "./semantics/classes.ts";
+import { callInstance, initialise } from "./semantics/classes.ts";
 import { isTuple } from "./semantics/containers.ts";
+import { unwrapped } from "./semantics/functions.ts";
 import { isFilled } from "./semantics/operators.ts";
 import type { PythonUnit } from "./syntax/unit.ts";
 
@@ -51,6 +52,7 @@ export class PythonHost implements SearchHost {
   readonly method = builtInMethod;
   readonly bindArguments = bindArguments;
   readonly initialise = initialise;
+  readonly callInstance = callInstance;
   readonly truthy = isFilled;
   readonly plainResults = true;
   readonly #project: Project;
@@ -167,6 +169,10 @@ export class PythonHost implements SearchHost {
       within(run, when, () => callValue(run, target, { site, args: [] }));
       if (transports.length > before && (stdio === NEVER || !start.script)) start.script = script;
     }
+    // A tool that a library was shown on its way to being registered is called later anyway, as a tool.
+    const { handlers } = processOf(run);
+    for (const task of run.queue.splice(0))
+      if (!handlers.has(unwrapped(run, task.callee)?.origin)) run.queue.push(task);
     return module;
   }
 
@@ -262,6 +268,7 @@ export class PythonHost implements SearchHost {
     const asMain = file === run.entry ? (this.#starts.get(run)?.asMain ?? NEVER) : NEVER;
     const names = {
       __name__: either(asMain, literal("__main__"), literal(name)),
+      __file__: literal(file),
       __package__: literal(isPackage ? name : name.replace(/\.?[^.]*$/, "")),
       __path__: newArray(run, body, listOf([literal(dirname(file))])),
     };

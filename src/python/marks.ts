@@ -2,7 +2,7 @@ import type { Mark } from "../evaluator/search/search-host.ts";
 
 const USES_SDK = /^[ \t]*(?:from|import)[ \t]+(?:mcp|fastmcp)\b/m;
 const BUILDS =
-  /\b(?:FastMCP|MCPServer|Server)(?:\[[^\]\n]{0,200}\])?\(|\([\w., ]{0,200}\b(?:FastMCP|MCPServer)[\w., [\]]{0,200}\):/;
+  /\b(?:FastMCP|MCPServer|Server|FastMCP\.(?:from_\w+|as_proxy)|create_proxy)(?:\[[^\]\n]{0,200}\])?\(|\([\w., ]{0,200}\b(?:FastMCP|MCPServer)[\w., [\]]{0,200}\):/;
 const REGISTERS = /\.(?:add_tool\(|tool\(|tool[ \t]*\r?$|call_tool\(\)|list_tools\(\)[ \t]*\r?$)/;
 
 export const SERVES = /\bstdio_server\(|(?:mcp|server|app)\w*(?:\(\))?\.run(?:_async|_stdio_async)?\b/i;

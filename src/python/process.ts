@@ -1,4 +1,5 @@
 import { NEVER, type Condition } from "../evaluator/conditions.ts";
+import type { FunctionNode } from "../evaluator/ir.ts";
 import type { Run } from "../evaluator/run.ts";
 import type { Term } from "../evaluator/terms.ts";
 import type { Server } from "../model/server.ts";
@@ -14,6 +15,8 @@ export class Process {
   /** What a server's lifespan has yielded. */
   lifespan?: Term;
   rebound?: Server["reboundStdout"];
+  /** The functions that serve as tools. */
+  readonly handlers = new Set<FunctionNode | undefined>();
   /** What to do once start-up is over. */
   readonly afterStartUp: (() => void)[] = [];
 }

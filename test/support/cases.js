@@ -48,7 +48,7 @@ export function casesOn(page) {
 
 function filesIn(text) {
   const blocks = Array.from(text.matchAll(/^```\w+ (\S+)\n([^]*?)^```$/gm));
-  return Object.fromEntries(blocks.map(([, file, code]) => [file, withImports(code)]));
+  return Object.fromEntries(blocks.map(([, file, code]) => [file, file.endsWith(".py") ? code : withImports(code)]));
 }
 
 /** The imports go on the first line, so that no line moves. */

@@ -18,7 +18,8 @@ const DATA_KEYS = new Set(["structuredContent", "_meta", "data"]);
 
 /** What a value is on some paths, in the model's terms. */
 export function shapeOf(run: Run, atom: Atom, when: Condition, depth = 0): Shape {
-  const shape = describe(run, atom, when, depth);
+  let shape = describe(run, atom, when, depth);
+  if (depth === 0 && run.host.plainResults && needsOtherClass(run, when)) shape = { ...shape, certain: false };
   const className = run.host.nameOf?.(atom);
   return className ? { ...shape, className } : shape;
 }
@@ -144,6 +145,21 @@ function needsUnlistedChoice(run: Run, when: Condition): boolean {
     );
   }
   return plausible === NEVER;
+}
+
+/** Whether a path is taken only when a value of unknown class fails every test of its class. */
+function needsOtherClass(run: Run, when: Condition): boolean {
+  const passed = new Map<Opaque, Condition>();
+  for (const variable of variablesOf(when, run.taskBegan)) {
+    const { subject, test } = run.meanings.get(variable) ?? {};
+    const tested = subject?.key === "typeof" ? subject.parent : String(test).startsWith("instanceof") && subject;
+    if (!tested || !test || tested.traits & Trait.caught) continue;
+    if (tested.traits & Trait.input && subject !== tested) continue;
+    passed.set(tested, or(passed.get(tested) ?? NEVER, subject!.facts!.equal.get(test) ?? variable));
+  }
+  return [...passed].some(
+    ([{ facts }, some]) => !compatible(when, and(some, not(facts?.equal.get(undefined) ?? NEVER))),
+  );
 }
 
 /** Follows a value that is only a helper's parameter back to the argument, and finds how far an edit may follow. */

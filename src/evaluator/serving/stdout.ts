@@ -75,7 +75,7 @@ function describe(
 function unresolvedGuard(run: Run, when: Condition, decisive: ReadonlySet<Condition>): string | undefined {
   for (const variable of variablesOf(when)) {
     const meaning = decisive.has(variable) ? undefined : run.meanings.get(variable);
-    if (!meaning || !mentionsTransport(meaning)) continue;
+    if (!meaning || !(mentionsTransport(meaning) || asksForStdout(meaning.subject))) continue;
     const holds = (meaning.test !== undefined && meaning.subject.facts!.equal.get(meaning.test)) || variable;
     if (!implies(when, not(holds)) && (meaning.test === "stdio" || !implies(when, holds))) continue;
     const { origin, key } = meaning.subject;
@@ -91,6 +91,11 @@ function mentionsTransport({ subject, test }: Meaning): boolean {
     return true;
   const name = subject.call ? subject.parent?.key : subject.key;
   return TRANSPORT_NAME.test(name ?? "") || (name === "help" && subject.parent !== undefined);
+}
+
+/** A setting such as `LOG_TO_STDOUT` is there for those who serve HTTP. */
+function asksForStdout({ traits, key = "", parent }: Opaque): boolean {
+  return (traits & Trait.setting) !== 0 && (/stdout/i.test(key) || (parent !== undefined && asksForStdout(parent)));
 }
 
 /** `url.startsWith("http")` is no test of the transport. */

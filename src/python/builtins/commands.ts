@@ -1,10 +1,11 @@
 import { argument, each, nothing } from "../../evaluator/behaviours.ts";
 import { callValue } from "../../evaluator/calls.ts";
-import { NEVER, not, or } from "../../evaluator/conditions.ts";
+import { NEVER, and, not, or } from "../../evaluator/conditions.ts";
 import { isEqual } from "../../evaluator/facts.ts";
 import { opaqueCell } from "../../evaluator/members.ts";
 import { truthy } from "../../evaluator/operators.ts";
 import type { Run } from "../../evaluator/run.ts";
+import { isolated } from "../../evaluator/tasks.ts";
 import { described, literal, newCell, opaque, Trait, UNDEFINED } from "../../evaluator/terms.ts";
 import type { Atom, Behaviour, Library, Opaque, Term } from "../../evaluator/terms.ts";
 import { anyOf, distribute, union, within } from "../../evaluator/unions.ts";
@@ -24,6 +25,9 @@ interface Command {
   readonly name?: string;
 }
 
+const SERVING_NAME = /stdio|serve|mcp|^(run|start)$/i;
+const SERVING_TEXT = /stdio|\bserve\w*\(|(mcp|server)\w*(\.run\w*)?\(|_main\(/i;
+
 const commands = new WeakMap<Atom, Command>();
 const exit: Behaviour = (run) => (run.exit(), opaque());
 
@@ -37,8 +41,27 @@ function runCommand(run: Run, { callback, fallback, subcommands }: Command, site
   const invoked = union([...cases, { when: none, value: UNDEFINED }]);
   if (callback) callCallback(run, callback, site, invoked);
   if (fallback) within(run, none, () => callCallback(run, fallback, site, invoked));
-  for (const { command, when } of cases) within(run, when, () => runCommand(run, command, site));
+  for (const { command, when } of cases.toSorted((a, b) => prospectOf(run, b.command) - prospectOf(run, a.command))) {
+    // A program has many subcommands, and once one is known to serve stdio, few of the others can matter.
+    if (run.serving.stdio !== NEVER && prospectOf(run, command) === 0) continue;
+    isolated(run, and(run.path, when), run.frame, () => runCommand(run, command, site));
+  }
+  run.risks++;
   return opaque(undefined, site);
+}
+
+/** How likely a command is to serve, by its name and its text. */
+function prospectOf(run: Run, command: Command): number {
+  const prospects = withDescendants(command).map(({ name = "", callback }) => {
+    const { origin, scope } = unwrapped(run, callback) ?? {};
+    const text = scope?.unit.text.slice(origin!.start, origin!.end) ?? "";
+    return SERVING_NAME.test(name) ? 2 : Number(SERVING_TEXT.test(text));
+  });
+  return Math.max(...prospects);
+}
+
+function withDescendants(command: Command): Command[] {
+  return [command, ...command.subcommands.flatMap(withDescendants)];
 }
 
 function callCallback(run: Run, callback: Term, site: Span, invoked: Term): void {
@@ -67,11 +90,11 @@ function objectFor(command: Command, site: Span, style: "click" | "typer"): Opaq
     return style === "click" ? objectFor(subcommand, options.site, style) : callback;
   });
   const adopt: Behaviour = (run, call) =>
-    distribute(
-      run,
-      argument(call, 0),
-      (other) => (commands.has(other) && command.subcommands.push(commands.get(other)!), other),
-    );
+    distribute(run, argument(call, 0), (other) => {
+      const added = commands.get((other.kind === "object" && other.inherits?.[0]) || other);
+      if (added && !withDescendants(added).includes(command)) command.subcommands.push(added);
+      return other;
+    });
   const object = described(
     {
       ...each("() main", ((run, call) => runCommand(run, command, call.site)) satisfies Behaviour),
@@ -101,6 +124,7 @@ const newApplication: Behaviour = (_run, call) => objectFor({ subcommands: [] },
 
 export const CLICK: Library = {
   ...each("command group", newCommand),
+  Group: (run, call) => objectFor({ name: textGiven(run, call, "name", 0), subcommands: [] }, call.site, "click"),
   echo: echo("click.echo"),
   secho: echo("click.secho"),
 };

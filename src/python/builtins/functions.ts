@@ -1,20 +1,20 @@
-import { argument, each, instance, nothing, returning, risky } from "../../evaluator/behaviours.ts";
+import { argument, each, instance, returning, risky } from "../../evaluator/behaviours.ts";
 import { callWith } from "../../evaluator/calls.ts";
 import { append, eachItem, itemAt, itemsOf, lengthOf, pairOf, type Listing } from "../../evaluator/collections.ts";
 import { ALWAYS, NEVER, and, freshCondition, not, or } from "../../evaluator/conditions.ts";
-import { passes } from "../../evaluator/facts.ts";
-import { findCell, opaqueCell, writeMember } from "../../evaluator/members.ts";
+import { opaqueCell } from "../../evaluator/members.ts";
 import { concatenate, truthy } from "../../evaluator/operators.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { storeEntry } from "../../evaluator/tables.ts";
-import { isNullish, newArray, opaque, Trait, traitsOf, typeOf } from "../../evaluator/terms.ts";
-import type { Behaviour, Invocation, Library, ObjectAtom, Term } from "../../evaluator/terms.ts";
-import { booleanOf, distribute, either, stringOf, union, where, within, type Guarded } from "../../evaluator/unions.ts";
+import { literal, newArray, opaque, Trait, traitsOf, typeOf } from "../../evaluator/terms.ts";
+import type { Behaviour, Invocation, Library, ObjectAtom } from "../../evaluator/terms.ts";
+import { booleanOf, distribute, union, type Guarded } from "../../evaluator/unions.ts";
 import { positional } from "../semantics/arguments.ts";
-import { attribute } from "../semantics/attributes.ts";
-import { forgetOrder, isDict, iterable, merge, newDict } from "../semantics/containers.ts";
+import { forgetOrder, iterable, merge, newDict } from "../semantics/containers.ts";
 import { isInstance } from "../semantics/operators.ts";
 import { open, printing } from "../stdout/streams.ts";
+import { pathOf } from "./paths.ts";
+import { REFLECTION } from "./reflection.ts";
 
 export function listing(run: Run, call: Invocation, index = 0): Listing {
   const value = positional(call)[index]?.value;
@@ -82,32 +82,6 @@ const next: Behaviour = (run, call) => {
   return union([...cases, { when: not(found), value: fallback ?? opaque(undefined, call.site) }]);
 };
 
-function hasAttribute(run: Run, holder: Term, name: string | undefined): number {
-  return where(holder, (atom) => {
-    if (name === undefined) return freshCondition();
-    if (atom.kind === "opaque")
-      return atom.library && typeof atom.library === "object" && name in atom.library
-        ? ALWAYS
-        : passes(run, atom, `has ${name}`);
-    return findCell(atom, name) ? ALWAYS : isNullish(atom) ? NEVER : freshCondition();
-  });
-}
-
-const getattr: Behaviour = (run, call) =>
-  distribute(run, argument(call, 1), (key) => {
-    if (key.kind === "literal" || key.kind === "opaque") key.watch?.escaped();
-    const name = stringOf(run, key);
-    if (name === undefined) return opaque(undefined, call.site);
-    return distribute(run, argument(call, 0), (holder) => {
-      const fallback = call.args[2]?.value;
-      const value = attribute(run, holder, name, call.site);
-      if (!fallback || holder.kind === "opaque") return value;
-      // The source may not show where an attribute is set, so a None in its place is only a guess.
-      const otherwise = fallback.kind === "literal" ? { ...fallback, guess: true } : fallback;
-      return either(hasAttribute(run, holder, name), value, otherwise);
-    });
-  });
-
 const len: Behaviour = (run, call) =>
   distribute(run, argument(call, 0), (atom) => {
     if (atom.kind === "array") return lengthOf(run, atom, call.site);
@@ -119,6 +93,8 @@ const len: Behaviour = (run, call) =>
 const str: Behaviour = (run, call) =>
   distribute(run, argument(call, 0), (atom) => {
     if (typeOf(atom) === "string") return atom;
+    const path = pathOf(run, atom);
+    if (path) return literal(path, call.site);
     return atom.kind === "literal" && typeof atom.value === "number"
       ? concatenate(run, [atom], call.site)
       : opaque("string", call.site, traitsOf(atom) & ~Trait.untyped);
@@ -136,30 +112,17 @@ export const BUILTINS: Readonly<Record<string, Library>> = {
   enumerate,
   map,
   next,
-  getattr,
   ...each("list tuple set frozenset iter", list),
   ...each("sorted reversed", ((run, call) => Object.assign(list(run, call), { open: true })) satisfies Behaviour),
   filter: (run, call) => forgetOrder(newArray(run, call.site, [...listing(run, call, 1).items])),
   dict: { "()": (run, call) => fillDict(run, newDict(run, call.site), call), fromkeys: openDict },
   bool: (run, call) => booleanOf(truthy(run, argument(call, 0))),
   isinstance: (run, call) => booleanOf(isInstance(run, argument(call, 0), argument(call, 1))),
-  hasattr: (run, call) => booleanOf(hasAttribute(run, argument(call, 0), stringOf(run, argument(call, 1)))),
-  setattr(run, call) {
-    within(
-      run,
-      where(argument(call, 0), (atom) => !isDict(atom)),
-      () => writeMember(run, argument(call, 0), argument(call, 1), argument(call, 2)),
-    );
-    return nothing(run, call);
-  },
-  callable: (_run, call) =>
-    booleanOf(
-      where(argument(call, 0), (atom) => typeOf(atom) === "function" || (atom.kind !== "literal" && freshCondition())),
-    ),
+  ...REFLECTION,
   ...each("int float", risky(returning("number"))),
   ...each("round ord", returning("number")),
   ...each("repr format chr hex", returning("string")),
-  ...each("any all issubclass", returning("boolean")),
+  ...each("any all", returning("boolean")),
   ...each("Exception ValueError RuntimeError TypeError KeyError", ((_run, call) =>
     instance("Error", call)) satisfies Behaviour),
 };

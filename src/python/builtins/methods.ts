@@ -1,17 +1,19 @@
 import { argument, each, nothing } from "../../evaluator/behaviours.ts";
 import { append, elementOf, listOf, tableItems } from "../../evaluator/collections.ts";
 import { ALWAYS, not } from "../../evaluator/conditions.ts";
+import { passes } from "../../evaluator/facts.ts";
 import { writeMember } from "../../evaluator/members.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { hasEntry, storeEntry } from "../../evaluator/tables.ts";
 import { ABSENT, literal, newArray, opaque, traitsOf, Trait } from "../../evaluator/terms.ts";
-import type { ArrayAtom, Atom, Behaviour, Invocation, Term } from "../../evaluator/terms.ts";
-import { distribute, onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
+import type { ArrayAtom, Atom, Behaviour, Invocation, Opaque, Term } from "../../evaluator/terms.ts";
+import { booleanOf, distribute, onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
 import { modelJsonSchema } from "../sdks/signatures.ts";
 import { given, positional } from "../semantics/arguments.ts";
 import { entryOr, forgetOrder, isDict, itemOf, merge, newDict } from "../semantics/containers.ts";
 import { formatted } from "../semantics/operators.ts";
 import { fillDict, listing } from "./functions.ts";
+import { subclassesOf } from "./reflection.ts";
 import { RESULT_TYPES } from "./unknown-calls.ts";
 
 type Methods = Readonly<Record<string, Behaviour>>;
@@ -130,9 +132,22 @@ function stringMethod(name: string): Behaviour {
   };
 }
 
+/** The known start of a string often settles it. */
+function startsWith(text: Opaque, prefix: string): Behaviour {
+  return (run, call) => {
+    const start = stringOf(run, argument(call, 0));
+    if (start === undefined) return opaque("boolean", call.site);
+    const isOpen = start.length > prefix.length && start.startsWith(prefix);
+    return isOpen ? booleanOf(passes(run, text, `starts ${start}`)) : literal(prefix.startsWith(start));
+  };
+}
+
 export function builtInMethod(receiver: Atom, name: string): Behaviour | undefined {
   if (receiver.kind === "literal") return typeof receiver.value === "string" ? stringMethod(name) : undefined;
   if (receiver.kind === "class" && (name === "model_json_schema" || name === "schema")) return modelJsonSchema;
+  if (receiver.kind === "class" && name === "__subclasses__") return subclassesOf(receiver);
+  if (receiver.kind === "opaque" && receiver.prefix && name === "startswith")
+    return startsWith(receiver, receiver.prefix);
   const mapping = receiver.kind === "opaque" && (!receiver.module || receiver.traits & Trait.setting);
   const methods = receiver.kind === "array" ? LIST : isDict(receiver) ? DICT : mapping ? UNKNOWN_MAPPING : undefined;
   return methods && Object.hasOwn(methods, name) ? methods[name] : undefined;

@@ -1,4 +1,3 @@
-import { basename, dirname, sep } from "node:path";
 import {
   argument,
   each,
@@ -10,39 +9,32 @@ import {
   risky,
 } from "../../evaluator/behaviours.ts";
 import { callValue } from "../../evaluator/calls.ts";
-import { listOf } from "../../evaluator/collections.ts";
 import { ALWAYS } from "../../evaluator/conditions.ts";
 import { truthyWhere } from "../../evaluator/facts.ts";
 import { opaqueCell, readIndex } from "../../evaluator/members.ts";
 import { awaitValue } from "../../evaluator/promises.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { copyFields } from "../../evaluator/tables.ts";
-import {
-  described,
-  FALSE,
-  literal,
-  newArray,
-  newCell,
-  nextId,
-  objectOf,
-  opaque,
-  Trait,
-  traitsOf,
-} from "../../evaluator/terms.ts";
+import { described, FALSE, newCell, nextId, opaque, Trait, traitsOf } from "../../evaluator/terms.ts";
 import type { Behaviour, Library, Opaque, Term } from "../../evaluator/terms.ts";
-import { distribute, stringOf } from "../../evaluator/unions.ts";
+import { distribute, onlyAtom } from "../../evaluator/unions.ts";
 import { sdkLibrary } from "../sdks/index.ts";
-import { given, keywordsOf, newKeywords, positional, textGiven } from "../semantics/arguments.ts";
+import { given, keywordsOf, newKeywords, positional } from "../semantics/arguments.ts";
 import { attribute } from "../semantics/attributes.ts";
 import { defaultFactories } from "../semantics/classes.ts";
-import { newDict } from "../semantics/containers.ts";
+import { isDict, newDict } from "../semantics/containers.ts";
 import { contextManager, enter, newManager } from "../semantics/contexts.ts";
 import { WRAPPED } from "../semantics/functions.ts";
 import { ASYNC_SUBPROCESS, SUBPROCESS, system } from "../stdout/children.ts";
 import { LOGGING, LOGURU, RICH, structlogLibrary } from "../stdout/loggers.ts";
 import { descriptorWrite, otherStream, printing, rewrap, replaceDescriptor, sysLibrary } from "../stdout/streams.ts";
 import { ARGPARSE, CLICK, CYCLOPTS, TYPER } from "./commands.ts";
-import { BUILTINS, fillDict, listing, openDict } from "./functions.ts";
+import { BUILTINS, fillDict, openDict } from "./functions.ts";
+import { importModule, iterModules } from "./modules.ts";
+import { OS_PATHS, PATHLIB } from "./paths.ts";
+import { ASYNC_TESTS, INSPECT, lookingOnly } from "./reflection.ts";
+
+const NO_JSON = /^(?!true|false|null|NaN|Infinity)\p{L}/u;
 
 const dumps: Behaviour = (_run, call) => {
   const data = argument(call, 0);
@@ -51,7 +43,17 @@ const dumps: Behaviour = (_run, call) => {
   text.stringified = positional(call)[0];
   return text;
 };
-const loads = risky((_run, call) => opaque(undefined, call.site, inheritedTraits(call) | Trait.untyped));
+/** Some servers read their own results back, to tell failures from successes. */
+const loads = risky((run, call) =>
+  distribute(run, argument(call, 0), (text) => {
+    const start = text.kind === "opaque" ? text.prefix : text.kind === "literal" && text.value;
+    if (typeof start === "string" && NO_JSON.test(start)) run.raise();
+    const written = text.kind === "opaque" ? text.stringified?.value : undefined;
+    return isDict(onlyAtom(run, written))
+      ? written!
+      : opaque(undefined, call.site, inheritedTraits(call) | Trait.untyped);
+  }),
+);
 
 /** Calls its first argument with the others. */
 const apply: Behaviour = (run, call) =>
@@ -120,47 +122,13 @@ const field: Behaviour = (_run, call) => {
   return made;
 };
 
-const importModule: Behaviour = (run, call) =>
-  distribute(run, argument(call, 0), (name) => {
-    const specifier = stringOf(run, name);
-    run.risks++;
-    const from = textGiven(run, call, "package", 1);
-    if (specifier !== undefined)
-      return run.host.import(run, specifier.startsWith(".") && from ? from + specifier : specifier, call.site);
-    run.gaps.push({ at: call.site, message: "the module that this loads is only known at run time" });
-    return opaque(undefined, call.site);
-  });
-
-/** Servers find their tools by listing the modules of one of their packages. */
-const iterModules: Behaviour = (run, call) => {
-  const folders = listing(run, call).items.map(({ value }) => stringOf(run, value));
-  if (folders.length === 0 || folders.includes(undefined)) return opaque("array", call.site);
-  const prefix = textGiven(run, call, "prefix", 1) ?? "";
-  const found = folders.flatMap((folder) =>
-    run.host.sourceFilesUnder(folder!).flatMap((file) => {
-      const isPackage = file.endsWith(`${sep}__init__.py`);
-      const path = isPackage ? dirname(file) : file.slice(0, -".py".length);
-      if (dirname(path) !== folder) return [];
-      const [name, ispkg] = [literal(prefix + basename(path)), literal(isPackage)];
-      return objectOf(run, call.site, { name, ispkg, 0: opaque(), 1: name, 2: ispkg });
-    }),
-  );
-  return newArray(run, call.site, listOf(found));
-};
-
-const isAsync: Behaviour = (run, call) =>
-  distribute(run, argument(call, 0), (atom) =>
-    atom.kind === "function" ? literal(atom.origin.async) : opaque("boolean"),
-  );
-const isAwaitable: Behaviour = (run, call) =>
-  distribute(run, argument(call, 0), (atom) =>
-    atom.kind === "opaque" ? opaque("boolean") : literal(atom.kind === "promise"),
-  );
-const INSPECT = { iscoroutinefunction: isAsync, ...each("isawaitable iscoroutine", isAwaitable) };
-
 function typingLibrary(run: Run, typing: Opaque): Library {
   opaqueCell(run, typing, "TYPE_CHECKING").value = FALSE;
-  return { cast: (_run, call) => argument(call, 1), assert_never: () => (run.raise(), opaque()) };
+  return {
+    get_type_hints: lookingOnly,
+    cast: (_run, call) => argument(call, 1),
+    assert_never: () => (run.raise(), opaque()),
+  };
 }
 
 function osLibrary(run: Run, os: Opaque): Library {
@@ -168,6 +136,7 @@ function osLibrary(run: Run, os: Opaque): Library {
   return {
     getenv: (_run, call) => readIndex(run, environment, argument(call, 0), call.site),
     ...each("_exit abort execv execvp execvpe", () => (run.exit(), opaque())),
+    ...OS_PATHS,
     system,
     write: descriptorWrite,
     dup: returning("number"),
@@ -186,7 +155,7 @@ const copy: Behaviour = (run, call) =>
 const FIXED: Readonly<Record<string, Library>> = {
   builtins: BUILTINS,
   json: { dumps, ...each("loads load", loads) },
-  asyncio: { ...ASYNCIO, ...INSPECT },
+  asyncio: { ...ASYNCIO, ...ASYNC_TESTS },
   anyio: { run: applyAndWait, to_thread: { run_sync: promising(apply) }, wrap_file: identity },
   trio: { run: applyAndWait },
   uvloop: { run: wait },
@@ -200,6 +169,7 @@ const FIXED: Readonly<Record<string, Library>> = {
     OrderedDict: (run, call) => fillDict(run, newDict(run, call.site), call),
   },
   copy: each("copy deepcopy", copy),
+  pathlib: PATHLIB,
   textwrap: { dedent: identity },
   importlib: { import_module: importModule },
   pkgutil: each("iter_modules walk_packages", iterModules),

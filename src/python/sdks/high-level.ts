@@ -10,7 +10,7 @@ import { nameSite } from "../../evaluator/serving/places.ts";
 import { occurrence, type ServerRecord } from "../../evaluator/serving/serving.ts";
 import { described, isNullish, literal, newCell, opaque } from "../../evaluator/terms.ts";
 import type { Atom, Behaviour, Invocation, Opaque, Term } from "../../evaluator/terms.ts";
-import { distribute, onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
+import { atomsOf, distribute, onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
 import { requestContext, serve } from "../../frameworks/registration.ts";
 import type { Span } from "../../model/span.ts";
 import { atLeast } from "../../model/version.ts";
@@ -32,8 +32,11 @@ interface Definition {
   readonly options: Invocation;
 }
 
-/** By the value that stands for it: a `Tool` object, or the source of a function that `@tool` has marked. */
-const definitions = new WeakMap<object, Definition>();
+/** Where `@tool` leaves its arguments on a function. */
+const TOOL_MARK = "__fastmcp__";
+
+/** By the value that stands for it: a `Tool` object, or the mark that `@tool` has left. */
+const definitions = new WeakMap<Term, Definition>();
 const records = new WeakMap<Atom, ServerRecord>();
 
 export const toolFromFunction: Behaviour = (_run, call) => {
@@ -42,8 +45,11 @@ export const toolFromFunction: Behaviour = (_run, call) => {
   return tool;
 };
 
-export const freeStandingTool = decorator((_run, handler, options) => {
-  if (handler.kind === "function") definitions.set(handler.origin, { handler, options });
+export const freeStandingTool = decorator((run, handler, options) => {
+  const mark = described({}, options.site);
+  definitions.set(mark, { handler, options });
+  for (const atom of atomsOf(run, handler))
+    if (atom.kind === "function") atom.fields.set(TOOL_MARK, newCell(run, mark));
   return handler;
 });
 
@@ -64,7 +70,7 @@ export function highLevel(sdk: Sdk, generation: 1 | 2 | undefined): Behaviour {
 
     const add = (tool: Term, options: Invocation): Term =>
       distribute(run, tool, (atom) => {
-        const known = definitions.get(atom.kind === "function" ? atom.origin : atom);
+        const known = definitions.get((atom.kind === "function" && atom.fields.get(TOOL_MARK)?.value) || atom);
         register(
           run,
           server,
@@ -88,10 +94,13 @@ export function highLevel(sdk: Sdk, generation: 1 | 2 | undefined): Behaviour {
         );
         return session(lifespan)(run, call);
       };
+    const addTool: Behaviour = (_run, call) =>
+      add(given(call, "fn", 0)?.value ?? valueGiven(call, "tool"), afterFirst(call));
     const object = described(
       {
         tool: decorator((_run, handler, options) => add(handler, options)),
-        add_tool: (_run, call) => add(given(call, "fn", 0)?.value ?? valueGiven(call, "tool"), afterFirst(call)),
+        add_tool: addTool,
+        ...each("_tool_manager local_provider", { add_tool: addTool }),
         ...each("resource prompt completion", otherHandler),
         custom_route: decorator((_run, handler) => handler),
         ...each(
@@ -116,6 +125,12 @@ export function highLevel(sdk: Sdk, generation: 1 | 2 | undefined): Behaviour {
     return object;
   };
 }
+
+/** A server that fastmcp makes of an OpenAPI document, a web application or another server. */
+export const generated: Behaviour = (run, call) => {
+  run.gaps.push({ at: call.site, message: "the tools that this generates are only known at run time" });
+  return highLevel("fastmcp", 1)(run, { ...call, args: call.args.slice(positional(call).length) });
+};
 
 /** The tools of a mounted server are served by the one that mounts it, under a prefix. */
 function mounting(server: ServerRecord): Behaviour {
@@ -145,6 +160,7 @@ function register(run: Run, server: ServerRecord, { handler, options }: Definiti
   const { site } = options;
   const declared = unwrapped(run, handler);
   const node = declared?.origin as PythonFunction | undefined;
+  if (node) processOf(run).handlers.add(node);
   const written = given(options, "name", 0) ?? given(options, "name_or_fn");
   distribute(run, written?.value ?? literal(undefined), (chosen) => {
     const own = isNullish(chosen);

@@ -4,7 +4,7 @@ import { callAtom } from "../../evaluator/calls.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { described, type Atom, type Invocation, type Library, type Opaque, type Term } from "../../evaluator/terms.ts";
 import { onlyAtom } from "../../evaluator/unions.ts";
-import { freeStandingTool, highLevel, toolFromFunction } from "./high-level.ts";
+import { freeStandingTool, generated, highLevel, toolFromFunction } from "./high-level.ts";
 import { lowLevel } from "./low-level.ts";
 import { model, MODELS } from "./models.ts";
 import { stdioServer, transport } from "./transports.ts";
@@ -23,7 +23,8 @@ export function sdkLibrary(sdk: Sdk): Library {
   const fromFunction = { from_function: toolFromFunction };
   const names: Record<string, Library> = {
     ...MODELS,
-    FastMCP: highLevel(sdk, 1),
+    FastMCP: { "()": highLevel(sdk, 1), ...each("from_openapi from_fastapi as_proxy", generated) },
+    create_proxy: generated,
     MCPServer: highLevel(sdk, 2),
     Server: lowLevel,
     Tool: { "()": model("Tool"), ...fromFunction },

@@ -72,11 +72,9 @@ export function outputOf(
   if (overridden || switchedOff || choices.some(({ kind }) => !Object.hasOwn(ACCEPTED, kind)))
     return { contract: UNCHECKED };
   const nothing = choices.some(({ kind }) => kind === "null");
-  if (
-    !atLeast(run.host.versionOf(sdk, at.file), CHECKS_FROM[sdk]) ||
-    NO_SCHEMA[sdk].test(unit.text.slice(at.start, at.end))
-  )
-    return { contract: { resultsAreData: true, nothing, unenforced: true } };
+  const checks = atLeast(run.host.versionOf(sdk, at.file), CHECKS_FROM[sdk]);
+  if (!checks || NO_SCHEMA[sdk].test(unit.text.slice(at.start, at.end)))
+    return { contract: { resultsAreData: true, nothing, unenforced: checks ? "type" : "version" } };
 
   const kinds = [...new Set(choices.flatMap(({ kind }) => ACCEPTED[kind]!))];
   const annotation = { at, text: quote(run, at), kinds };

@@ -1,11 +1,11 @@
 import { nothing, risky } from "../../evaluator/behaviours.ts";
 import { callWith } from "../../evaluator/calls.ts";
-import { NEVER, and, or } from "../../evaluator/conditions.ts";
+import { compatible, not, or } from "../../evaluator/conditions.ts";
 import { spanOf } from "../../evaluator/ir.ts";
 import type { Run } from "../../evaluator/run.ts";
 import type { ServerRecord } from "../../evaluator/serving/serving.ts";
 import { opaque, type Behaviour, type Invocation, type Term } from "../../evaluator/terms.ts";
-import { atomsOf, where, within } from "../../evaluator/unions.ts";
+import { allOptions, atomsOf, where, within } from "../../evaluator/unions.ts";
 import { serve } from "../../frameworks/registration.ts";
 import type { Transport } from "../../model/server.ts";
 import { atLeast } from "../../model/version.ts";
@@ -19,7 +19,9 @@ export function openStdio(run: Run, server: ServerRecord | undefined, { site }: 
   const process = processOf(run);
   serve(run, server, "stdio", site, api);
   const { value, source } = stdoutCell(run);
-  if (and(run.path, where(value, isElsewhere)) !== NEVER) {
+  // Where it was last put back, any other stream that it seems to hold is a trace of lost precision.
+  const last = (value.kind === "union" && value.latest?.value) || value;
+  if (allOptions(last).every(({ atom }) => isElsewhere(atom)) && compatible(run.path, where(value, isElsewhere))) {
     const at = source?.node ?? atomsOf(run, value).find(isElsewhere)?.origin ?? site;
     process.rebound ??= { at: spanOf(at), transport: spanOf(site) };
   }
@@ -31,7 +33,7 @@ export function openStdio(run: Run, server: ServerRecord | undefined, { site }: 
 export const stdioServer: Behaviour = (run, call) => {
   const own = leftOut(valueGiven(call, "stdout", 1));
   within(run, own, () => openStdio(run, undefined, call, "stdio_server"));
-  within(run, own ^ 1, () => serve(run, undefined, "stdio", call.site, "stdio_server"));
+  within(run, not(own), () => serve(run, undefined, "stdio", call.site, "stdio_server"));
   return opaque(undefined, call.site);
 };
 

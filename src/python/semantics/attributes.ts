@@ -16,6 +16,7 @@ export const readAttribute: Native["perform"] = (run, node, scope) => {
 export function attribute(run: Run, holder: Term, key: string, at: Span): Term {
   return mapOptions(run, holder.kind === "union" ? withoutNothing(run, holder) : holder, (atom) => {
     if (isEnumValue(atom, key)) return atom;
+    if (key === "__class__") return (atom.kind === "object" && atom.instanceOf) || opaque(undefined, at);
     if (atom.kind === "opaque") return readOf(run, atom, key, at);
     if (findCell(atom, key) || (atom.kind === "object" && !isTable(atom) && (atom.open || atom.onMissing))) {
       return mapOptions(run, readOf(run, atom, key, at), (value) => asRead(run, value, atom));
@@ -52,6 +53,8 @@ function unlisted(run: Run, holder: Exclude<Atom, { kind: "opaque" }>, key: stri
     // fastmcp 2 replaces a tool's function with an object that holds it here.
     if (key === "fn" && holder.kind === "function") return holder;
   }
+  // It is a member of an enum, since the methods of a string are rarely read without being called.
+  if (holder.kind === "literal") return opaque(key === "name" ? "string" : undefined, at);
   const method = run.host.method(holder, key);
   return method ? described((inner, call) => method(inner, { ...call, self: holder }), at) : opaque(undefined, at);
 }

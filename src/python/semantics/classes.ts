@@ -3,18 +3,19 @@ import { callAtom, callValue, callWith } from "../../evaluator/calls.ts";
 import { applyType } from "../../evaluator/declared-types.ts";
 import { evaluate } from "../../evaluator/expressions.ts";
 import type { Block, Native } from "../../evaluator/ir.ts";
-import { findCell, findMethod, opaqueCell, readOf, writeField } from "../../evaluator/members.ts";
+import { findCell, findMethod, readOf, writeField } from "../../evaluator/members.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { Scope } from "../../evaluator/scope.ts";
 import { runBlock } from "../../evaluator/statements.ts";
 import { copyFields } from "../../evaluator/tables.ts";
-import { described, literal, newCell, nextId, opaque, Trait, TRUE } from "../../evaluator/terms.ts";
+import { described, newCell, nextId, opaque, Trait, TRUE } from "../../evaluator/terms.ts";
 import type { Atom, Cell, ClassAtom, Invocation, ObjectAtom, Opaque, Term } from "../../evaluator/terms.ts";
 import { atomsOf, distribute, onlyAtom, stringOf } from "../../evaluator/unions.ts";
 import { isEnum } from "../syntax/types.ts";
 import type { PythonClass, Role } from "../syntax/unit.ts";
 import { CLASS_METHOD, keywordsOf, positional, unboundCell } from "./arguments.ts";
 import { bound } from "./attributes.ts";
+import { enumOf } from "./enums.ts";
 import { CLASS_BODY, enclosingScope } from "./functions.ts";
 
 const OWN_CLASS = "(class)";
@@ -42,23 +43,27 @@ export function defineClass(origin: PythonClass, body: Block): Native["perform"]
     if (isEnum(origin)) return enumOf(run, origin, members);
 
     for (const [name, cell] of members) {
-      const role = origin.roles.get(name);
+      const role = name === "__init_subclass__" ? "class" : origin.roles.get(name);
       cell.value = distribute(run, cell.value, (atom) => asMember(run, atom, defined, role));
       cell.getter = role === "property";
       for (const table of [fields, methods]) table.set(name, cell);
     }
-    for (let mixin of mixins) {
-      for (let next: Atom | undefined = mixin; next?.kind === "class"; next = mixin.parent) {
-        mixin = next;
-        for (const [name, cell] of mixin.methods) if (!findMethod(defined, name)) methods.set(name, cell);
-      }
+    for (const mixin of mixins.flatMap(lineageOf)) {
+      for (const [name, cell] of mixin.methods) if (!findMethod(defined, name)) methods.set(name, cell);
     }
     const external = bases.filter((base) => base.kind === "opaque");
     const base = external.find(({ library }) => library) ?? external[0];
     if (base && (base.library || !findCell(defined, LIBRARY_BASE))) fields.set(LIBRARY_BASE, newCell(run, base));
     run.classes.push(defined);
+    const hook = parent && findMethod(parent, "__init_subclass__");
+    if (hook) callValue(run, hook.value, { site: origin, args: [], self: defined, open: true });
     return defined;
   };
+}
+
+/** A class and those of the project that it extends first. */
+export function lineageOf(type: Atom | undefined): ClassAtom[] {
+  return type?.kind === "class" ? [type, ...lineageOf(type.parent)] : [];
 }
 
 function asMember(run: Run, value: Atom, home: ClassAtom, role: Role | undefined): Atom {
@@ -73,20 +78,6 @@ function asMember(run: Run, value: Atom, home: ClassAtom, role: Role | undefined
   if (value.kind !== "function") return value;
   const fields = role === "class" ? new Map(value.fields).set(CLASS_METHOD, newCell(run, TRUE)) : value.fields;
   return { ...value, id: nextId(), home, fields };
-}
-
-function enumOf(run: Run, origin: PythonClass, members: readonly [string, Cell][]): Opaque {
-  const type = described(
-    { "()": (_run, call) => applyType(run, opaque(undefined, call.site), declared, { unit }) },
-    origin,
-  );
-  const unit = run.host.unit(origin.file)!;
-  const declared = unit.types.get(origin.name!)!;
-  for (const [name, { value }] of members) {
-    if (value.kind === "function") continue;
-    opaqueCell(run, type, name).value = value.kind === "literal" ? value : literal(name.toLowerCase(), origin);
-  }
-  return type;
 }
 
 export function libraryBase(type: ClassAtom): Opaque | undefined {
@@ -144,6 +135,12 @@ function declaredFields(type: ClassAtom): Map<string, ClassAtom> {
   const fields = type.parent?.kind === "class" ? declaredFields(type.parent) : new Map<string, ClassAtom>();
   for (const name of (type.origin as PythonClass).fields.keys()) fields.set(name, type);
   return fields;
+}
+
+/** An instance is called by its `__call__`, or by that of the library class that it builds on. */
+export function callInstance(run: Run, self: Atom, call: Invocation): Term | undefined {
+  const target = findCell(self, "__call__")?.value ?? (self.kind === "object" ? self.inherits?.[0] : undefined);
+  return target && callValue(run, target, { ...call, self });
 }
 
 /** `super().name`. */

@@ -1,5 +1,5 @@
 import { callMethod } from "../../evaluator/call-sites.ts";
-import { append, elementOf, isExact, itemAt, tableItems } from "../../evaluator/collections.ts";
+import { append, elementOf, isExact, itemAt, listOf, tableItems } from "../../evaluator/collections.ts";
 import { ALWAYS, NEVER, and, freshCondition, implies, not } from "../../evaluator/conditions.ts";
 import { buildArray, evaluate } from "../../evaluator/expressions.ts";
 import type { Native, Statement } from "../../evaluator/ir.ts";
@@ -8,10 +8,22 @@ import type { Run } from "../../evaluator/run.ts";
 import type { Scope } from "../../evaluator/scope.ts";
 import { execute } from "../../evaluator/statements.ts";
 import { copyFields, hasEntry, lookUp, storeEntry } from "../../evaluator/tables.ts";
-import { ABSENT, newArray, newCell, newObject, opaque, traitsOf, Trait, typeOf } from "../../evaluator/terms.ts";
+import {
+  ABSENT,
+  isNullish,
+  literal,
+  newArray,
+  newCell,
+  newObject,
+  opaque,
+  traitsOf,
+  Trait,
+  typeOf,
+} from "../../evaluator/terms.ts";
 import type { ArrayAtom, Atom, ObjectAtom, Term } from "../../evaluator/terms.ts";
-import { distribute, either, where, within } from "../../evaluator/unions.ts";
+import { distribute, either, mapOptions, where, within } from "../../evaluator/unions.ts";
 import type { Span } from "../../model/span.ts";
+import { enumMembers } from "./enums.ts";
 
 type Operation = Native["perform"];
 
@@ -83,6 +95,7 @@ export const iterate: Operation = (run, node, scope) =>
 /** What a loop over a value goes through: for a dict, its keys. */
 export function iterable(run: Run, value: Term, at: Span): Term {
   return distribute(run, value, (atom) => {
+    if (enumMembers.has(atom)) return newArray(run, at, listOf(enumMembers.get(atom)!));
     if (atom.kind === "opaque" && atom.type === "object") return opaque("array", at, atom.traits);
     if (!isDict(atom)) return atom;
     const { items, open } = tableItems(run, atom, "keys", at);
@@ -105,7 +118,7 @@ export function itemOf(run: Run, holder: Atom, key: Atom, at: Span): Term {
     // A key that is never there is likelier the analysis's error than the program's.
     if (and(run.path, present) === NEVER && !watched) return opaque(undefined, at);
     if (!implies(run.path, present)) within(run, not(present), () => run.raise());
-    return value;
+    return mapOptions(run, value, (atom) => (isNullish(atom) && atom.origin === at ? opaque(undefined, at) : atom));
   }
   if (holder.kind === "array") {
     const index = key.kind === "literal" ? Number(key.value) : Number.NaN;
@@ -131,9 +144,13 @@ export function itemOf(run: Run, holder: Atom, key: Atom, at: Span): Term {
 export const readSlice: Operation = (run, node, scope) => {
   const holder = evaluate(run, node.parts[0]!, scope);
   evaluate(run, node.parts[1]!, scope);
+  // `name[:-3]` makes a module's name of a file's.
+  const bounds = /\[(-?\d+)?:(-?\d+)?\]$/.exec(scope.unit.text.slice(node.start, node.end));
   return usingHolder(run, holder, (atom) => {
     if (atom.kind === "array") return forgetOrder(newArray(run, node, [...atom.items]));
     if (atom.kind === "literal" || atom.kind === "opaque") atom.watch?.escaped();
+    if (bounds && atom.kind === "literal" && typeof atom.value === "string")
+      return literal(atom.value.slice(Number(bounds[1] ?? 0), Number(bounds[2] ?? Infinity)), atom.origin);
     const slice = opaque(typeOf(atom) === "object" ? undefined : typeOf(atom), node, traitsOf(atom));
     slice.parts = atom.kind === "opaque" ? atom.parts : undefined;
     return slice;

@@ -48,6 +48,7 @@ export const contextManager: Behaviour = (_run, { args: [generator], site }) =>
     return distribute(run, callValue(run, generator?.value ?? opaque(), call), (yielded) => {
       if (yielded.kind !== "array") return opaque(undefined, call.site);
       const stdout = stdoutAtYield.get(yielded);
+      if (stdout && stdout !== outer) setStdout(run, outer, call.site);
       return newManager(call.site, {
         value: elementOf(run, yielded, call.site),
         stdout: stdout === outer ? undefined : stdout,

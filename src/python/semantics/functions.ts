@@ -1,6 +1,7 @@
 import { callAtom } from "../../evaluator/calls.ts";
 import { evaluate, newClosure } from "../../evaluator/expressions.ts";
 import type { Native } from "../../evaluator/ir.ts";
+import { findCell } from "../../evaluator/members.ts";
 import type { Run } from "../../evaluator/run.ts";
 import type { Scope } from "../../evaluator/scope.ts";
 import { newCell, type Closure, type Term } from "../../evaluator/terms.ts";
@@ -33,7 +34,10 @@ export const decorate: Native["perform"] = (run, { parts: [definition, ...nodes]
   return decorators.reduceRight(
     (value, { site, decorator }) =>
       distribute(run, decorator, (atom) => {
-        const known = atom.kind === "function" || (atom.kind === "opaque" && atom.library && atom.type === "function");
+        const known =
+          atom.kind === "opaque"
+            ? atom.library && atom.type === "function"
+            : findCell(atom, "__call__") || atom.kind === "function";
         const result = known ? callAtom(run, atom, { site, args: [{ value }], tail: true }) : value;
         return result.kind === "opaque" && !result.library ? value : result;
       }),

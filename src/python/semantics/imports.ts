@@ -55,3 +55,9 @@ function publicNames(run: Run, module: Term): string[] {
   }
   return [...module.fields].filter(([name, { unbound }]) => !unbound && !/^[_(]/.test(name)).map(([name]) => name);
 }
+
+/** Modules check their own tables as they load. A check that seems to fail every time has been misread. */
+export const failImport: Operation = (run) => {
+  if (run.path !== run.frame.entered) run.raise();
+  return opaque();
+};

@@ -12,7 +12,8 @@ import { literal, newArray, opaque, Trait, traitsOf, typeOf } from "../../evalua
 import type { ArrayAtom, Atom, ObjectAtom, Opaque, Term } from "../../evaluator/terms.ts";
 import { atomsOf, booleanOf, distribute, onlyAtom, where, within } from "../../evaluator/unions.ts";
 import type { Span } from "../../model/span.ts";
-import { libraryBase } from "./classes.ts";
+import { joinedPath, newPath } from "../builtins/paths.ts";
+import { libraryBase, lineageOf } from "./classes.ts";
 import { isDict, isTuple, merge, newDict } from "./containers.ts";
 
 type Operation = Native["perform"];
@@ -67,6 +68,8 @@ export function arithmetic(operator: string): Operation {
     if (symbol === "+" && (all(left, "string") || all(right, "string"))) return concatenate(run, [left, right], node);
     if (all(left, "string") && symbol === "%") return formatted(run, left, right, node);
     if (symbol === "*" && (all(left, "string") || all(right, "string"))) return opaque("string", node, traits);
+    const path = symbol === "/" && joinedPath(run, [left, right]);
+    if (path) return newPath(path, node);
     return distribute(run, left, (first) => {
       if (symbol === "+" && first.kind === "array") return joined(run, first, right, node);
       if (symbol !== "|" || !isDict(first)) return opaque(first.kind === "array" ? "array" : undefined, node, traits);
@@ -152,15 +155,13 @@ function isOfClass(run: Run, atom: Atom, type: Atom): Condition | boolean {
     return atom.kind === "object" ? name === "dict" && isDict(atom) : typeOf(atom) === builtIn;
   }
   if (atom.kind === "literal" && atom.value == null) return false;
+  if (name === "type") return atom.kind === "class";
   if (atom.kind !== "object" || isDict(atom)) return type.kind !== "class" && freshCondition();
   if (atom.className)
     return (
       atom.className === name || (!/^[A-Z]\w+(Content|Result)$/.test(name) && type.kind !== "class" && freshCondition())
     );
-  let ancestor: Atom | undefined = atom.instanceOf;
-  for (; ancestor?.kind === "class"; ancestor = ancestor.parent) {
-    if (ancestor === type || ancestor.origin.implements.includes(name)) return true;
-  }
+  if (lineageOf(atom.instanceOf).some((own) => own === type || own.origin.implements.includes(name))) return true;
   return type.kind !== "class" && atom.instanceOf && libraryBase(atom.instanceOf)
     ? passes(run, unlisted(atom), name)
     : false;

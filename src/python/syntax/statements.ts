@@ -1,6 +1,6 @@
 import type { Block, Expression, Statement } from "../../evaluator/ir.ts";
 import { deleteItem } from "../semantics/containers.ts";
-import { importFrom, importModule, importStar } from "../semantics/imports.ts";
+import { failImport, importFrom, importModule, importStar } from "../semantics/imports.ts";
 import { arithmetic, exitProcess, noneAfterLoop, placeholderNone } from "../semantics/operators.ts";
 import { child, childrenOf, type Node } from "../tree.ts";
 import { lowerFor, lowerIf, lowerTry, lowerWhile, lowerWith } from "./control.ts";
@@ -46,9 +46,9 @@ function lowerStatement(cx: Lowering, node: Node): Statement | Statement[] | und
       return lowerMatch(cx, node);
     case "raise_statement":
       if (ENDS_PROCESS.test(cx.source(node))) return cx.statement(cx.native(node, [operand(cx, node, 0)], exitProcess));
-      return { kind: "throw", ...at, value: node.children[0] && operand(cx, node, 0) };
+      return raising(cx, node, node.children[0] && operand(cx, node, 0));
     case "assert_statement":
-      return { kind: "if", ...at, branches: [{ test: cx.not(operand(cx, node, 0)), body: { kind: "throw", ...at } }] };
+      return { kind: "if", ...at, branches: [{ test: cx.not(operand(cx, node, 0)), body: raising(cx, node) }] };
     case "break_statement":
       return { kind: "break", ...at, label: cx.owner.loops.at(-1) };
     case "continue_statement":
@@ -73,6 +73,11 @@ function lowerStatement(cx: Lowering, node: Node): Statement | Statement[] | und
     default:
       return undefined;
   }
+}
+
+function raising(cx: Lowering, node: Node, value?: Expression): Statement {
+  if (cx.owner === cx.module) return cx.statement(cx.native(node, [], failImport));
+  return { kind: "throw", ...cx.span(node), value };
 }
 
 function lowerReturned(cx: Lowering, node: Node): Expression {

@@ -1,0 +1,36 @@
+import { basename, dirname, sep } from "node:path";
+import { argument } from "../../evaluator/behaviours.ts";
+import { listOf } from "../../evaluator/collections.ts";
+import { literal, newArray, objectOf, opaque, type Behaviour } from "../../evaluator/terms.ts";
+import { distribute, stringOf } from "../../evaluator/unions.ts";
+import { textGiven } from "../semantics/arguments.ts";
+import { listing } from "./functions.ts";
+import { pathOf } from "./paths.ts";
+
+export const importModule: Behaviour = (run, call) =>
+  distribute(run, argument(call, 0), (name) => {
+    const specifier = stringOf(run, name);
+    run.risks++;
+    const from = textGiven(run, call, "package", 1);
+    if (specifier !== undefined)
+      return run.host.import(run, specifier.startsWith(".") && from ? from + specifier : specifier, call.site);
+    run.gaps.push({ at: call.site, message: "the module that this loads is only known at run time" });
+    return opaque(undefined, call.site);
+  });
+
+/** Servers find their tools by listing the modules of one of their packages. */
+export const iterModules: Behaviour = (run, call) => {
+  const folders = listing(run, call).items.map(({ value }) => pathOf(run, value));
+  if (folders.length === 0 || folders.includes(undefined)) return opaque("array", call.site);
+  const prefix = textGiven(run, call, "prefix", 1) ?? "";
+  const found = folders.flatMap((folder) =>
+    run.host.sourceFilesUnder(folder!).flatMap((file) => {
+      const isPackage = file.endsWith(`${sep}__init__.py`);
+      const path = isPackage ? dirname(file) : file.slice(0, -".py".length);
+      if (dirname(path) !== folder) return [];
+      const [name, ispkg] = [literal(prefix + basename(path)), literal(isPackage)];
+      return objectOf(run, call.site, { name, ispkg, 0: opaque(), 1: name, 2: ispkg });
+    }),
+  );
+  return newArray(run, call.site, listOf(found));
+};
