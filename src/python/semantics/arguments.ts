@@ -71,6 +71,7 @@ export function bindArguments(run: Run, callee: Closure, call: Invocation, scope
     } else slot = (takes === "either" && slots.shift()) || byKeyword(run, parameter, keywords, call, callee.scope);
     const cell = newCell(run, type ? applyType(run, slot.value, type, scope) : slot.value, slot.source);
     cell.parameterOf = node;
+    cell.givenBy = call.site;
     scope.cells.set(name, cell);
   }
   for (const name of node.locals) if (!scope.cells.has(name)) scope.cells.set(name, unboundCell(run));
