@@ -29,7 +29,12 @@ export interface AuditOptions {
   readonly live?: RevisionOptions;
 }
 
-export async function auditProject(wanted: FleetProject, options: AuditOptions): Promise<Results> {
+/** `onAnalysed` is called before any server is started. */
+export async function auditProject(
+  wanted: FleetProject,
+  options: AuditOptions,
+  onAnalysed: () => void,
+): Promise<Results> {
   const { cwd, strict, live } = options;
   const project = load(wanted, cwd);
   const analysis = await analyse(project);
@@ -68,9 +73,12 @@ export async function auditProject(wanted: FleetProject, options: AuditOptions):
     rows.push({
       ...describe(server, scan, cwd),
       findings: await reporter.report(scan.findings as readonly MigrationFinding[]),
-      ...(live && { live: await negotiate(server, live) }),
     });
   }
+  onAnalysed();
+  if (live)
+    for (const [index, server] of servers.entries())
+      rows[index] = { ...rows[index]!, live: await negotiate(server, live) };
   return { servers: rows, withoutServer: [] };
 }
 

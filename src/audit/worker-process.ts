@@ -12,10 +12,12 @@ export interface Job {
 
 export type Answer = { readonly results: Results; readonly memory: number } | { readonly error: string };
 
+export type Message = Answer | "analysed";
+
 export interface Limits {
   /** The most heap that one project may take. */
   readonly heapMb: number;
-  /** The longest that one project may take. With `--live` each reply has its own limit instead. */
+  /** The longest that the analysis of one project may take. With `--live` each reply has its own limit. */
   readonly seconds: number;
 }
 
@@ -64,9 +66,10 @@ export class WorkerProcess {
     return new Promise((resolve) => {
       const settle = (answer: Answer): void => {
         clearTimeout(timer);
-        child.off("message", settle).off("close", ended);
+        child.off("message", heard).off("close", ended);
         resolve(answer);
       };
+      const heard = (message: Message): void => (message === "analysed" ? clearTimeout(timer) : settle(message));
       const ended = (code: number | null, signal: string | null): void =>
         settle({
           error: /out of memory/i.test(this.#stderr)
@@ -77,8 +80,8 @@ export class WorkerProcess {
         child.kill("SIGKILL");
         settle({ error: `the analysis takes more than ${seconds} seconds` });
       };
-      const timer = job.options.live ? undefined : setTimeout(expire, seconds * 1000);
-      child.on("message", settle).on("close", ended);
+      const timer = setTimeout(expire, seconds * 1000);
+      child.on("message", heard).on("close", ended);
       child.send(job, (error) => error && settle({ error: `the analysis could not be started: ${error.message}` }));
     });
   }

@@ -6,7 +6,7 @@ import { isInside, readOptional, relativePath } from "./paths.ts";
 export function outputDirs(packageDir: string): string[] {
   const tsconfig = readOptional(join(packageDir, "tsconfig.json")) ?? "";
   const outDir = /(?:^|[{,])\s*"outDir"\s*:\s*"([^"]+)"/m.exec(tsconfig.replace(/^\s*\/\/.*/gm, ""))?.[1];
-  return ["dist", "build", "out", ...(outDir ? [outDir] : [])]
+  return ["dist", "dist-cjs", "dist-esm", "build", "out", ...(outDir ? [outDir] : [])]
     .map((name) => resolve(packageDir, name))
     .filter((dir) => !isInside(packageDir, dir));
 }

@@ -93,13 +93,16 @@ describe("failures", { concurrency: 2 }, () => {
       ...packageFiles("huge", "huge", "server.server.ping({ a: [1, 2] });\n".repeat(60_000)),
       ...packageFiles("small"),
     });
-    const rows = async (limits) =>
-      (await auditProjects(findProjects(["."], cwd), { cwd, jobs: 1, limits })).flatMap(rowsOf);
+    const rows = async (limits, live) =>
+      (await auditProjects(findProjects(["."], cwd), { cwd, jobs: 1, limits, live })).flatMap(rowsOf);
     assert.deepEqual(await rows({ heapMb: 40, seconds: 300 }), [
       "huge: the analysis needs more than 40 MB of memory",
       "small",
     ]);
-    assert.equal((await rows({ heapMb: 512, seconds: 0.001 }))[0], "huge: the analysis takes more than 0.001 seconds");
+    for (const live of [undefined, {}]) {
+      const [first] = await rows({ heapMb: 512, seconds: 0.001 }, live);
+      assert.equal(first, "huge: the analysis takes more than 0.001 seconds");
+    }
   });
 
   for (const [args, message] of [
