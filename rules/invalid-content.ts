@@ -1,11 +1,14 @@
 import { BLOCK_FIELDS } from "../src/model/block-validity.ts";
 import { literalOf, type Problem } from "../src/model/problem.ts";
 import type { Fix } from "../src/model/repair.ts";
+import type { Span } from "../src/model/span.ts";
+import type { Shape } from "../src/model/value.ts";
 import type { Rule } from "./rule.ts";
 import { renameField, retype } from "./shared/block-repairs.ts";
-import { aboutCall, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
+import { aboutCall, contains, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
 import { outerSiteOf, safeFix } from "./shared/edit-site.ts";
 import { wrapTo } from "./shared/layers.ts";
+import { convertElements, isOwnElement } from "./shared/own-data.ts";
 import { effectOf } from "./shared/sdks.ts";
 import type { Sites } from "./shared/sites.ts";
 
@@ -22,7 +25,7 @@ export const invalidContent: Rule = {
       ];
       yield {
         ...aboutCall(call, found.certain, causes),
-        at: value?.at ?? shapes[0]?.origin ?? placeOf(call),
+        at: listOf(call, block ? [block] : shapes) ?? value?.at ?? shapes[0]?.origin ?? placeOf(call),
         message: found.message,
         effect: effectOf(call, found.kind),
         help: helpFor(found),
@@ -31,6 +34,13 @@ export const invalidContent: Rule = {
     }
   },
 };
+
+/** Data that is made elsewhere is only wrong where it is put in `content`. */
+function listOf(call: Call, elements: readonly Shape[]): Span | undefined {
+  const { shape, exits } = call.outcome;
+  const isForeign = (each: Shape): boolean => isOwnElement(each, call) && !contains(exits[0]?.function, each.origin);
+  return elements.every(isForeign) ? shape.fields?.get("content")?.at : undefined;
+}
 
 function helpFor({ kind, block }: Problem): string {
   if (kind === "not-a-block") return 'Put the value in a block, such as `{ type: "text", text }`.';
@@ -45,8 +55,12 @@ function helpFor({ kind, block }: Problem): string {
 function fixFor(call: Call, found: Problem, sites: Sites): Fix | undefined {
   const { kind, value, field, shapes, block } = found;
   const site = value && outerSiteOf(value, sites);
+  if (block && isOwnElement(block, call)) return convertElements(call, sites);
   if (kind === "not-a-block") {
     if (site?.await) return safeFix("Await the block", { kind: "await", at: site.at });
+    const isAtHand = contains(call.outcome.exits[0]?.function, site?.at);
+    const converted = isAtHand ? undefined : convertElements(call, sites);
+    if (converted) return converted;
     const isData = site?.shapes.every((shape) => ["string", "number", "boolean"].includes(shape.kind));
     const wrap = site && isData ? wrapTo("block", site) : undefined;
     return wrap && safeFix("Put the value in a text block", wrap);

@@ -6,7 +6,8 @@ import type { Shape, Value } from "../src/model/value.ts";
 import type { Fault, Rule } from "./rule.ts";
 import { aboutCall, firstPrivateExit, noteAt, placeOf, problemsFor, unawaitedExit, type Call } from "./shared/calls.ts";
 import { outerSiteOf, safeFix, siteAt } from "./shared/edit-site.ts";
-import { layerOf, reportsFailure, wrapTo } from "./shared/layers.ts";
+import { layerOf, mayBeResult, reportsFailure, wrapTo } from "./shared/layers.ts";
+import { isOwnResult } from "./shared/own-data.ts";
 import { effectOf, sdkOf } from "./shared/sdks.ts";
 import type { Sites } from "./shared/sites.ts";
 
@@ -56,7 +57,7 @@ function answer(call: Call, found: Problem, sites: Sites): Answer {
   const unawaited = unawaitedExit(call.server, call.outcome)?.expression;
   if (unawaited) return { at: unawaited, fix: safeFix("Await the value", { kind: "await", at: unawaited }) };
   if (found.kind === "not-as-annotated") return {};
-  return found.value ? answerField(found, found.value, sites) : answerResult(call, sites);
+  return found.value && !isOwnResult(call) ? answerField(found, found.value, sites) : answerResult(call, sites);
 }
 
 function answerField({ kind }: Problem, value: Value, sites: Sites): Answer {
@@ -70,10 +71,12 @@ function answerField({ kind }: Problem, value: Value, sites: Sites): Answer {
 function answerResult(call: Call, sites: Sites): Answer {
   const { shape, exits } = call.outcome;
   const { origin, fields } = shape;
-  const isPrivate = firstPrivateExit(call.outcome) === 0;
+  // Whoever looks at the value of a function that gives results is ready for one more.
+  const isStray = sites.isStrayReturn(call);
+  const isPrivate = isStray || firstPrivateExit(call.outcome) === 0;
   const legacy = fields?.get("toolResult");
   if (legacy) {
-    const fix = origin && replaceToolResult(origin, legacy, sites);
+    const fix = origin && replaceToolResult(origin, legacy, fields!.size === 1, sites);
     return { fix: fix && { ...fix, safe: isPrivate } };
   }
   if (origin && isPrivate && fields?.get("contents")?.shapes.every((it) => layerOf(it) === "blocks")) {
@@ -93,7 +96,7 @@ function answerResult(call: Call, sites: Sites): Answer {
     };
   }
   // Once for all tools where none of them returns a result there; else as close to the value as other code allows.
-  const candidates = exits.slice(firstPrivateExit(call.outcome));
+  const candidates = exits.slice(isPrivate ? 0 : firstPrivateExit(call.outcome));
   const exit = candidates.findLast((it) => sites.through(it).every((other) => !isValid(other))) ?? candidates[0];
   const fix = exit && wrapAt(exit, sites);
   if (fix || !exits[0]) return { at: exit?.at, fix };
@@ -102,10 +105,10 @@ function answerResult(call: Call, sites: Sites): Answer {
   return { at: exits[0].at, fix: inner && { ...inner, safe: inner.safe && isPrivate } };
 }
 
-function isValid({ outcome, problems }: Call): boolean {
-  return (
-    outcome.shape.kind !== "unknown" && !problems.some(({ kind }) => kind === "not-a-result" || kind === "nothing")
-  );
+function isValid(call: Call): boolean {
+  const { outcome, problems } = call;
+  if (isOwnResult(call)) return false;
+  return !mayBeResult(outcome.shape) && !problems.some(({ kind }) => kind === "not-a-result" || kind === "nothing");
 }
 
 function wrapAt(exit: Exit, sites: Sites): Fix | undefined {
@@ -126,15 +129,20 @@ function wrapAt(exit: Exit, sites: Sites): Fix | undefined {
   return { ...safeFix(`Wrap the value in ${isError ? "an error" : "a"} result`, { ...wrap, isError }), safe };
 }
 
-function replaceToolResult(object: Span, { writtenAt }: Value, sites: Sites): Fix | undefined {
+function replaceToolResult(object: Span, { writtenAt }: Value, isAlone: boolean, sites: Sites): Fix | undefined {
   if (!writtenAt) return undefined;
   const site = siteAt(writtenAt, sites.shapesAt(writtenAt));
+  const unwrap = { kind: "unwrap", at: object, inner: writtenAt } as const;
   if (site.shapes.some((shape) => layerOf(shape) === "result")) {
-    return safeFix("Return the result inside `toolResult`", { kind: "unwrap", at: object, inner: writtenAt });
+    return safeFix("Return the result inside `toolResult`", unwrap);
   }
   const wrap = wrapTo("blocks", site);
-  return (
-    wrap &&
-    safeFix("Send the value as `content`", { kind: "rename-field", object, from: "toolResult", to: "content" }, wrap)
-  );
+  if (!wrap) return undefined;
+  const description = "Send the value as `content`";
+  if (!isAlone) return safeFix(description, { kind: "rename-field", object, from: "toolResult", to: "content" }, wrap);
+  return safeFix(description, unwrap, {
+    ...wrap,
+    to: "result",
+    isError: site.shapes.every(reportsFailure) || undefined,
+  });
 }

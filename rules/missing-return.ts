@@ -1,9 +1,8 @@
 import type { FallbackResult, Fix } from "../src/model/repair.ts";
 import type { Exit } from "../src/model/server.ts";
 import { describeShapes } from "../src/model/problem.ts";
-import { hasContentArray } from "../src/model/validity.ts";
 import type { Rule } from "./rule.ts";
-import { aboutCall, firstPrivateExit, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
+import { aboutCall, contains, firstPrivateExit, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
 import { safeFix } from "./shared/edit-site.ts";
 import { effectOf } from "./shared/sdks.ts";
 import { endingCatch, type Sites } from "./shared/sites.ts";
@@ -16,13 +15,15 @@ export const missingReturn: Rule = {
     for (const [call, { certain }] of problemsFor("missing-return", server)) {
       const { shape, exits, conditions } = call.outcome;
       const repairExit = exitToRepair(call, sites);
+      // Null is a fair answer of a helper that gives data. The fault lies with the caller that passes it on.
+      const isData = exits[0]?.kind === "value" && !sites.isStrayReturn(call);
       const causes = [
         ...conditions.slice(-1).map(({ at, text }) => ({ at, message: `The path is taken when ${text}` })),
         ...noteAt(exits[0]?.kind === "value" ? shape.origin : undefined, `The ${describeShapes([shape])} arises here`),
       ];
       yield {
         ...aboutCall(call, certain, causes),
-        at: exits[0]?.kind === "value" && repairExit ? repairExit.at : placeOf(call),
+        at: isData && repairExit ? repairExit.at : placeOf(call),
         message: describe(call),
         effect: call.handler.contract.unenforced ? "The client gets an empty result." : effectOf(call, "nothing"),
         help: helpFor(call),
@@ -64,7 +65,9 @@ function exitToRepair({ tool, outcome }: Call, sites: Sites): Exit | undefined {
   const exits = outcome.exits.slice(firstPrivateExit(outcome));
   return exits.find((exit, index) => {
     const next = exits[index + 1];
-    if (!next || sites.outOf(exit).some((call) => hasContentArray(call.outcome.shape))) return true;
+    if (!next || sites.givesResults(exit)) return true;
+    const isReturnedCatch = contains(exit.caughtAt, exit.function) && contains(next.expression, exit.function);
+    if (isReturnedCatch && sites.givesResults(next)) return true;
     return sites.through(next).some((call) => call.tool?.at !== tool?.at);
   });
 }

@@ -61,8 +61,9 @@ function helpFor({ value, shapes }: Problem): string {
 
 function fixFor(value: Value, sites: Sites): Fix | undefined {
   const site = editSiteOf(value, sites);
-  // A function where its result was meant is a slip that no conversion repairs.
-  if (!site || site.shapes.some(({ kind }) => kind === "function")) return undefined;
+  // A function where its result was meant, or a response where its body was, is a slip that no conversion repairs.
+  if (!site || site.shapes.some(({ kind, className }) => kind === "function" || className === "Response"))
+    return undefined;
   if (value.stringified) return safeFix("Stringify null in place of undefined", { kind: "default-null", at: site.at });
   if (value.at && value.shapes.some(({ kind }) => kind === "promise")) {
     // The caller can await where a helper cannot. If that gives no string, the next pass converts it.

@@ -8,7 +8,7 @@ import { safeFix, siteAt, toText } from "./edit-site.ts";
 import type { Sites } from "./sites.ts";
 
 /** Names that people give to a field that MCP spells otherwise. */
-const MISNOMERS: Readonly<Record<string, readonly string[]>> = {
+export const MISNOMERS: Readonly<Record<string, readonly string[]>> = {
   text: ["json", "data", "content", "value", "body", "message", "markdown", "html", "code", "error", "result"],
   data: ["image", "audio", "base64", "blob", "content"],
   mimeType: ["mime_type", "mimetype", "mime", "mediaType", "media_type", "contentType"],

@@ -41,7 +41,7 @@ export function kindsOf(shapes: readonly Shape[]): ShapeKind[] {
 
 export function toText(site: EditSite): ToText {
   const others = site.shapes.filter((shape) => shape.kind !== "string" && !isNothing(shape));
-  const className = (["Error", "Date", "Buffer", "Map", "Set"] as const).find(
+  const className = (["Error", "Date", "Buffer", "URL", "Map", "Set"] as const).find(
     (name) =>
       others.length > 0 && others.every((shape) => shape.className?.replace(/.*(?=Error|Date|Buffer)/, "") === name),
   );

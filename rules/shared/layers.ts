@@ -3,7 +3,7 @@ import { isNothing, literalOf } from "../../src/model/problem.ts";
 import type { Wrap } from "../../src/model/repair.ts";
 import { hasContentArray } from "../../src/model/validity.ts";
 import type { Shape } from "../../src/model/value.ts";
-import { kindsOf, type EditSite } from "./edit-site.ts";
+import { toText, type EditSite } from "./edit-site.ts";
 
 type Layer = Wrap["from"] | "result";
 
@@ -18,24 +18,30 @@ export function layerOf(shape: Shape): Layer | undefined {
   return elements.some(isBlock) ? "blocks" : "data";
 }
 
+/** Too little is known of it to rule out that it has a `content` array. */
+export function mayBeResult(shape: Shape): boolean {
+  const isPlainObject = shape.kind === "object" && !shape.className && layerOf(shape) === "data";
+  return shape.kind === "unknown" || (isPlainObject && shape.open === true && !shape.fields?.has("content"));
+}
+
 /** The repair that brings everything at a site to one layer, if one repair can. */
 export function wrapTo(to: Wrap["to"], site: EditSite): Wrap | undefined {
   const layers = new Set(site.shapes.map(layerOf));
   // Undefined stands for a result too, since the repair of a missing return may put one there.
-  const unsettled = site.shapes.some((shape) => shape.kind === "unknown" || isNothing(shape));
+  const unsettled = site.shapes.some((shape) => mayBeResult(shape) || isNothing(shape));
   const keepResults = to === "result" && (layers.delete("result") || unsettled);
   layers.delete(undefined);
   const [from = "data", ...others] = layers;
   const isOutward = from === "data" || to === "result" || (from === "block" && to === "blocks");
   if (others.length > 0 || from === "result" || !isOutward) return undefined;
   if (unsettled && from !== "data") return undefined;
-  const kinds = kindsOf(site.shapes);
-  return { kind: "wrap", at: site.at, from, to, kinds, await: site.await, keepResults: keepResults || undefined };
+  const { at, kinds, className } = toText(site);
+  return { kind: "wrap", at, from, to, kinds, className, await: site.await, keepResults: keepResults || undefined };
 }
 
 /** Whether a data object says of itself, on every path, that the call failed. */
 export function reportsFailure(data: Shape): boolean {
-  if (literalOf(data, "isError") === true) return true;
+  if (data.className === "Error" || literalOf(data, "isError") === true) return true;
   const status = literalOf(data, "status");
   if (typeof status === "string") return /^(error|fail)/i.test(status);
   const flag = ["success", "ok"].find((name) => data.fields?.has(name));

@@ -1,7 +1,8 @@
 import type { Exit, Server } from "../../src/model/server.ts";
 import { spanKey, type Span } from "../../src/model/span.ts";
+import { hasContentArray } from "../../src/model/validity.ts";
 import type { Shape } from "../../src/model/value.ts";
-import { callsOf, type Call } from "./calls.ts";
+import { callsOf, contains, type Call } from "./calls.ts";
 import { schemasOf, type SchemaUse } from "./schema-verdict.ts";
 
 /** The fields that lead from a result to its blocks. The data below any other field is never rewritten. */
@@ -28,10 +29,15 @@ export class Sites {
     return this.#exits.get(exitKey(exit)) ?? [];
   }
 
-  /** The calls that leave the exit's function in any way. */
-  outOf(exit: Exit): readonly Call[] {
+  /** Whether the exit's function returns a tool result on some path. */
+  givesResults(exit: Exit): boolean {
     this.#functions ??= this.#indexCalls(functionKey);
-    return this.#functions.get(functionKey(exit)) ?? [];
+    return this.#functions.get(functionKey(exit))?.some(({ outcome }) => hasContentArray(outcome.shape)) ?? false;
+  }
+
+  /** Whether a call's value is written out in a `return` of a function that otherwise gives results. */
+  isStrayReturn({ outcome: { shape, exits } }: Call): boolean {
+    return !shape.cause && contains(exits[0]?.at, shape.origin) && this.givesResults(exits[0]!);
   }
 
   /** Everything that the expression can be, where it is the `editAt` or `writtenAt` of a value in a result. */

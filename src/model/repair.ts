@@ -47,6 +47,10 @@ export type Repair =
   /** Turn the Buffer at `at` into a base64 string. */
   | { readonly kind: "to-base64"; readonly at: Span }
   | Wrap
+  /** Make a text block of each element of the array at `at`. `kinds` are those of the elements, as in `to-text`. */
+  | { readonly kind: "wrap-each"; readonly at: Span; readonly kinds: readonly ShapeKind[] }
+  /** Await each element of the array at `at`. */
+  | { readonly kind: "await-each"; readonly at: Span }
   /** Replace the object literal at `at` with `inner`, the value of one field. Beside other fields, spread it instead. */
   | { readonly kind: "unwrap"; readonly at: Span; readonly inner: Span }
   /**
@@ -109,9 +113,9 @@ export interface ToText {
   readonly await?: boolean;
   /**
    * Its objects are all of a class that JSON serves badly. An Error gives its message, a Date ISO text, a Buffer UTF-8,
-   * a Map the JSON of an object and a Set that of an array.
+   * a URL its address, a Map the JSON of an object and a Set that of an array.
    */
-  readonly className?: "Error" | "Date" | "Buffer" | "Map" | "Set";
+  readonly className?: "Error" | "Date" | "Buffer" | "URL" | "Map" | "Set";
   /** Python: it can hold instances of classes, such as Pydantic models, which `json.dumps` cannot write. */
   readonly instances?: boolean;
   /** Python: None stays None. */
@@ -127,6 +131,7 @@ export interface Wrap {
   readonly to: "block" | "blocks" | "result";
   /** As in `to-text`. */
   readonly kinds: readonly ShapeKind[];
+  readonly className?: ToText["className"];
   readonly await?: boolean;
   /** Only with `to: "result"`: it can also be an object whose `content` is an array, which must pass unchanged. */
   readonly keepResults?: boolean;

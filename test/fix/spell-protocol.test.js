@@ -83,6 +83,21 @@ spellingTests({
     reads(false),
     "const a = request.params.arguments?.a;",
   ),
+  "arguments are not parsed as JSON text": withRequest(
+    "const a: string = JSON.parse(«request.params.input» as string).a;",
+    reads(false),
+    "const a: string = ((request.params.arguments ?? {}) as any).a;",
+  ),
+  "a guard around the parsing goes with it": withRequest(
+    'const all = typeof «request.params.input» === "string" ? JSON.parse(request.params.input) : «request.params.input»;',
+    (...spans) => ({ each: spans.map(reads(false)) }),
+    "const all = (request.params.arguments ?? {}) as any;",
+  ),
+  "a variable that is parsed later is declined": {
+    before: 'const raw = «request.params.input»;\nconst all = JSON.parse(raw || "{}");',
+    fix: reads(false),
+    declined: /parsed as JSON/,
+  },
   "a pattern of arguments takes them apart": withRequest(
     "const { «query», «limit = 5» } = request.params;",
     (...spans) => ({ each: spans.map(reads(true)) }),

@@ -36,6 +36,17 @@ spellingTests({
     fix: (object) => ({ kind: "set-field", object, name: "type", value: "text" }),
     after: 'const block = { type: "text" as const, text: "a" };\nserver.tool("a", () => ({ content: [block] }));',
   },
+  "a block that other code reads as well is declined": {
+    before: 'function add() {\n  const entry = «{ text: "a" }»;\n  save(entry);\n  return { content: [entry] };\n}',
+    fix: (object) => ({ kind: "set-field", object, name: "type", value: "text" }),
+    declined: /kept in `entry`/,
+  },
+  "an error becomes its message": {
+    name: "server.js",
+    before: "const run = () => «failure()»;",
+    fix: wraps("data", "object", { className: "Error" }),
+    after: 'const run = () => ({ content: [{ type: "text", text: failure().message }] });',
+  },
   "a string that the project's type forbids is declined": {
     before: 'const block: { type: "json" } = { type: «"json"» };',
     fix: (at) => ({ kind: "replace-string", at, text: "text" }),

@@ -214,7 +214,34 @@ spellingTests({
         else return run().then(() => ok("b"));
       });`,
   },
-  "so is one in a constant that nothing reads": {
+  "so is one on the line after its return": {
+    name: "server.js",
+    before: 'const run = «() => {\n  «return»\n  {\n    content: [{ type: "text", text: "a" }]\n  }\n}»',
+    fix: returns(DONE),
+    after: 'const run = () => {\n  return {\n    content: [{ type: "text", text: "a" }]\n  }\n}',
+  },
+  "so is one whose braces were read as the body": {
+    name: "server.js",
+    before: 'const run = «() => { content: [{ type: "text", text: "a" }] }»;',
+    fix: returns(DONE),
+    after: 'const run = () => ({ content: [{ type: "text", text: "a" }] });',
+  },
+  "a guard whose result needs several lines gets braces": {
+    before: `
+      server.tool("a", «async () => {
+        if (flag && user.tags.length > 0) «return;»
+        return { content: [] };
+      }»);`,
+    fix: returns(FAILED),
+    after: `
+      server.tool("a", async () => {
+        if (flag && user.tags.length > 0) {
+          return { content: [{ type: "text", text: "No" }], isError: true };
+        }
+        return { content: [] };
+      });`,
+  },
+  "a result in a constant that nothing reads is returned": {
     before: `
       import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 

@@ -1,6 +1,7 @@
-import { type Block, Node } from "./morph.ts";
+import { type Block, Node, type ReturnStatement } from "./morph.ts";
 import { hasMember, imposedOn, isOpaque } from "./declared-types.ts";
 import { isEvidentResult } from "./evident.ts";
+import { indentOf } from "./files.ts";
 import { lastStatements } from "./flow.ts";
 import { usesOf } from "./names.ts";
 import type { Rewrite } from "./rewrite.ts";
@@ -25,6 +26,31 @@ export function returnForgotten(rewrite: Rewrite, returner: FunctionNode, block:
     if (next.getFullText().trim() === next.getText()) rewrite.splice(next, next.getPos(), next.getEnd(), "");
     return [last, next];
   });
+}
+
+/** A `return` ends at its line's end, which strands a result on the next line. Says whether it joined the two. */
+export function joinStranded(rewrite: Rewrite, statement: ReturnStatement): boolean {
+  const next = statement.getText() === "return" ? statement.getNextSibling() : undefined;
+  const isResult = Node.isExpressionStatement(next) && isEvidentResult(rewrite.files, next.getExpression());
+  if (!next || !Node.isBlock(statement.getParent()) || !(isResult || isMeantAsResult(next))) return false;
+  rewrite.replaceSyntax(statement, statement.getEnd(), next.getStart(), " ");
+  rewrite.reindent(next, { start: next.getStart(), end: next.getEnd(), from: indentOf(next), to: indentOf(statement) });
+  return true;
+}
+
+/** In `() => { content: [...] }` the braces make a body, not an object. Says whether it put them in parentheses. */
+export function bracketBody(rewrite: Rewrite, returner: FunctionNode): boolean {
+  const body = returner.getBody();
+  if (!Node.isArrowFunction(returner) || !body || !isMeantAsResult(body)) return false;
+  rewrite.splice(body, body.getStart(), body.getStart(), "(");
+  rewrite.splice(body, body.getEnd(), body.getEnd(), ")");
+  return true;
+}
+
+/** A block that holds nothing but the label `content` and an array. */
+function isMeantAsResult(node: Node): boolean {
+  const [only, ...others] = Node.isBlock(node) ? node.getStatements() : [];
+  return others.length === 0 && Node.isLabeledStatement(only) && /^content\s*:\s*\[[^]*\]$/.test(only.getText());
 }
 
 /** The value that a statement computes and nothing reads. */

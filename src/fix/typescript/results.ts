@@ -85,7 +85,7 @@ export function wrap(rewrite: Rewrite, repair: Wrap): void {
   }
 }
 
-function wrapNode(rewrite: Rewrite, node: Node, repair: Wrap): void {
+export function wrapNode(rewrite: Rewrite, node: Node, repair: Omit<Wrap, "kind" | "at">): void {
   const { from, to, isError } = repair;
   if (to === "result") allowResultAt(rewrite, rewrite.standingOf(node), extraFields(isError));
   const typed = keepsLiterals(rewrite, rewrite.standingOf(node));

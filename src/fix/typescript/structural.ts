@@ -2,14 +2,17 @@ import type { Repair } from "../../model/repair.ts";
 import type { Sources } from "../../project/sources.ts";
 import { Declined, type Speller } from "../speller.ts";
 import { isSpan } from "../languages.ts";
+import { readArguments } from "./arguments.ts";
+import { declareCapability } from "./capability.ts";
 import { relaxDirectives } from "./directives.ts";
+import { awaitEach, wrapEach } from "./elements.ts";
 import { renameField, replaceString, setConstantField } from "./fields.ts";
 import { Files } from "./files.ts";
-import { declareCapability, readArguments } from "./protocol.ts";
 import { defaultResult, unwrap, wrap } from "./results.ts";
 import { returnResult } from "./returns.ts";
 import { Rewrite } from "./rewrite.ts";
 import { objectRoot, schemaAsString } from "./schemas.ts";
+import { requireUnshared } from "./sharing.ts";
 import { toStderr } from "./stdout/index.ts";
 import { addStructuredContent, addTextContent } from "./structured-content.ts";
 import { awaitValue, defaultNull, toBase64, toText } from "./text.ts";
@@ -26,6 +29,8 @@ const SPELLS: { readonly [Kind in Kinds]: Spell<Kind> } = {
   await: awaitValue,
   "to-base64": toBase64,
   wrap,
+  "wrap-each": wrapEach,
+  "await-each": awaitEach,
   unwrap,
   "set-field": setConstantField,
   "rename-field": renameField,
@@ -38,6 +43,8 @@ const SPELLS: { readonly [Kind in Kinds]: Spell<Kind> } = {
   "read-arguments": readArguments,
 };
 
+const REWRITES_VALUE = /^(?:to-text|to-base64|wrap|wrap-each|unwrap|set-field|rename-field)$/;
+
 /** Spells the repairs that need a syntax tree. It reads syntax only: no checker is made and no library file is loaded. */
 export function openStructuralSpeller(sources: Sources): Speller {
   const files = new Files(sources);
@@ -47,8 +54,11 @@ export function openStructuralSpeller(sources: Sources): Speller {
     const ordered = repairs.toSorted((a, b) => Number(b.kind === "unwrap") - Number(a.kind === "unwrap"));
     try {
       for (const repair of ordered) (SPELLS[repair.kind as Kinds] as Spell<Repair["kind"]>)(rewrite, repair);
-      for (const repair of repairs.filter(({ kind }) => kind !== "to-stderr"))
-        relaxDirectives(rewrite, files.node(Object.values(repair).findLast(isSpan)!));
+      for (const repair of repairs.filter(({ kind }) => kind !== "to-stderr")) {
+        const changed = files.node(Object.values(repair).find(isSpan)!);
+        if (REWRITES_VALUE.test(repair.kind)) requireUnshared(changed);
+        relaxDirectives(rewrite, changed);
+      }
       return rewrite.finish();
     } catch (error) {
       if (error instanceof Declined) throw error;

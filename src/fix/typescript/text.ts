@@ -52,7 +52,8 @@ export function asText(rewrite: Rewrite, from: Node, term: Term, value: Pick<ToT
       );
     if (!onlyOf("object")) return call("String", defaulted);
   }
-  if (value.className === "Buffer" && !onlyOf("object")) return call("String", defaulted);
+  if (value.className === "URL" || (value.className === "Buffer" && !onlyOf("object")))
+    return call("String", defaulted);
   if (value.className === "Map" || value.className === "Set") {
     if (!onlyOf("object")) throw new Declined(`the value can be a ${value.className} or something else`);
     const entries = absences.length > 0 ? orElse(term, "[]") : term;

@@ -1,48 +1,16 @@
-import { type BindingElement, Node, SyntaxKind } from "./morph.ts";
+import { type BindingElement, type CallExpression, Node, SyntaxKind } from "./morph.ts";
 import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
-import { field, object, oneLine } from "./code.ts";
-import { argumentsOf, replaceLiteral, setField, setOption } from "./fields.ts";
-import { fileOf, indentOf } from "./files.ts";
-import { constantValue } from "./names.ts";
-import { movedText, type Rewrite } from "./rewrite.ts";
-import { bare, castType, dressed, isInvocation, keyOf, valueOf } from "./syntax.ts";
-import { member, orElse } from "./terms.ts";
+import { object, oneLine } from "./code.ts";
+import { replaceLiteral } from "./fields.ts";
+import { fileOf } from "./files.ts";
+import { usesOf } from "./names.ts";
+import type { Rewrite } from "./rewrite.ts";
+import { bare, castType, descendants, dressed, keyOf } from "./syntax.ts";
+import { asOperand, loose, member, orElse, tight } from "./terms.ts";
 
 const PARAMS_KEYS = new Set(["name", "arguments", "_meta", "task", "inputResponses", "requestState"]);
-
-export function declareCapability(rewrite: Rewrite, { construction }: { construction: Span }): void {
-  const invocation = rewrite.files.find(construction, isInvocation, "a constructor call");
-  const tools = field("tools", object());
-  const [info, given] = argumentsOf(invocation);
-  const misplaced = info && !given ? takeCapabilities(rewrite, info) : undefined;
-  if (misplaced) return setOption(rewrite, invocation, 1, "capabilities", misplaced);
-  if (!given || given.getText() === "undefined")
-    return setOption(rewrite, invocation, 1, "capabilities", object(tools));
-
-  const options = bare(constantValue(bare(given)) ?? given);
-  if (!Node.isObjectLiteralExpression(options)) throw new Declined("the server's options are built elsewhere");
-  const capabilities = valueOf(options, "capabilities");
-  if (capabilities) return setField(rewrite, capabilities, "tools", object());
-  if (options.getProperties().some(Node.isSpreadAssignment)) {
-    throw new Declined("a spread in the server's options may hold other capabilities");
-  }
-  setField(rewrite, options, "capabilities", object(tools));
-}
-
-/** Takes capabilities out of the server's description, where the SDK ignores them, and returns their text. */
-function takeCapabilities(rewrite: Rewrite, info: Node): string | undefined {
-  const literal = bare(info);
-  if (!Node.isObjectLiteralExpression(literal)) return undefined;
-  const value = valueOf(literal, "capabilities");
-  if (!Node.isObjectLiteralExpression(value) || !valueOf(value, "tools")) return undefined;
-  const fields = literal.getProperties();
-  const previous = fields[fields.findIndex((each) => each === value.getParent()) - 1];
-  const { text, style } = fileOf(info);
-  if (!previous || text.slice(previous.getEnd(), value.getStart()).includes("/")) return undefined;
-  rewrite.splice(info, previous.getEnd(), value.getEnd(), "");
-  return movedText(value, indentOf(info) + style.indent);
-}
+const PARSED = "the value is parsed as JSON text, but `arguments` is an object";
 
 export function readArguments(rewrite: Rewrite, { at, isArgument }: { at: Span; isArgument: boolean }): void {
   const read = rewrite.files.find(
@@ -72,6 +40,15 @@ export function readArguments(rewrite: Rewrite, { at, isArgument }: { at: Span; 
     return rewrite.splice(read, key, key, isDotted || read.hasQuestionDotToken() ? "arguments?." : ".arguments?.");
   }
 
+  const parsing = parsingAround(read);
+  if (parsing) {
+    const all = orElse(tight(params.getText(), ".arguments"), object());
+    // `JSON.parse` gave `any`, which the code after it may rely on.
+    const needsCast = fileOf(read).typed && castType(parsing.getParent()) === undefined;
+    return rewrite.change(parsing, () => (needsCast ? loose(asOperand(all), " as any") : all));
+  }
+  if (Node.isVariableDeclaration(user)) requireUnparsed(user.getName(), user);
+
   if (Node.isPropertyAccessExpression(read)) rewrite.replace(read.getNameNode(), "arguments");
   else replaceLiteral(rewrite, bare(read.getArgumentExpressionOrThrow()), "arguments");
   if (Node.isPropertyAccessExpression(user) && user.getExpression() === read && !user.hasQuestionDotToken()) {
@@ -82,6 +59,37 @@ export function readArguments(rewrite: Rewrite, { at, isArgument }: { at: Span; 
     ? Node.isObjectBindingPattern(user.getNameNode())
     : Node.isPropertyAccessExpression(user) && !user.hasQuestionDotToken();
   if (isTakenApart) rewrite.change(read, (term) => orElse(term, object()));
+}
+
+function isParse(node: Node): node is CallExpression {
+  return Node.isCallExpression(node) && node.getExpression().getText() === "JSON.parse";
+}
+
+/** The `JSON.parse` call that is given the value, or the value with a fallback. */
+function parseOf(value: Node): Node | undefined {
+  const parent = dressed(value).getParentOrThrow();
+  if (Node.isBinaryExpression(parent) && /^(?:\|\||\?\?)$/.test(parent.getOperatorToken().getText()))
+    return parseOf(parent);
+  return isParse(parent) ? parent : undefined;
+}
+
+/** The expression that takes a read for JSON text and gives its value: the call, or a conditional that guards it. */
+function parsingAround(read: Node): Node | undefined {
+  const text = read.getText();
+  const choice = read.getFirstAncestor(Node.isConditionalExpression);
+  if (!choice?.getCondition().getText().includes(text)) return parseOf(read);
+  if (!descendants(choice, isParse).some((parse) => parse.getText().includes(text))) return undefined;
+  const isPlain = (branch: Node): boolean =>
+    isParse(branch) || /^(?:\s*(?:\|\||\?\?))?\s*(?:\{\})?$/.test(branch.getText().replace(text, ""));
+  if (![choice.getWhenTrue(), choice.getWhenFalse()].map(bare).every(isPlain)) throw new Declined(PARSED);
+  return choice;
+}
+
+/** Declines where a variable for the arguments is parsed with no test that it is a string. */
+function requireUnparsed(name: string, declaration: Node): void {
+  const uses = usesOf(name, declaration);
+  const isTested = uses.some((use) => Node.isTypeOfExpression(use.getParent()));
+  if (!isTested && uses.some(parseOf)) throw new Declined(PARSED);
 }
 
 function destructureArguments(rewrite: Rewrite, element: BindingElement, isArgument: boolean): void {
@@ -101,6 +109,7 @@ function destructureArguments(rewrite: Rewrite, element: BindingElement, isArgum
     throw new Declined("the parameters are declared with a type of the project's own");
   }
   if (!isArgument) {
+    requireUnparsed(element.getName(), element);
     const key = element.getPropertyNameNode();
     const start = element.getStart();
     rewrite.splice(element, start, key?.getEnd() ?? start, key ? "arguments" : "arguments: ");
