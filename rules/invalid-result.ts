@@ -2,9 +2,19 @@ import type { Problem } from "../src/model/problem.ts";
 import type { Fix } from "../src/model/repair.ts";
 import type { Exit } from "../src/model/server.ts";
 import type { Span } from "../src/model/span.ts";
+import { hasContentArray } from "../src/model/validity.ts";
 import type { Shape, Value } from "../src/model/value.ts";
 import type { Fault, Rule } from "./rule.ts";
-import { aboutCall, firstPrivateExit, noteAt, placeOf, problemsFor, unawaitedExit, type Call } from "./shared/calls.ts";
+import {
+  aboutCall,
+  contains,
+  firstPrivateExit,
+  noteAt,
+  placeOf,
+  problemsFor,
+  unawaitedExit,
+  type Call,
+} from "./shared/calls.ts";
 import { outerSiteOf, safeFix, siteAt } from "./shared/edit-site.ts";
 import { layerOf, mayBeResult, reportsFailure, wrapTo } from "./shared/layers.ts";
 import { isOwnResult } from "./shared/own-data.ts";
@@ -122,6 +132,10 @@ function wrapAt(exit: Exit, sites: Sites): Fix | undefined {
       await: exit.promised,
     });
   if (!wrap || shapes.some(({ fields }) => fields?.has("toolResult"))) return undefined;
+  // An object that is a result for some tools copies what it is given, and the fault lies with the giver.
+  const copies = shapes.filter(({ origin }) => contains(exit.expression, origin));
+  const isCopy = copies.some(hasContentArray) && new Set(copies.map(({ origin }) => origin!.start)).size === 1;
+  if (isCopy) return undefined;
   const isError = shapes.every(reportsFailure) || undefined;
   // What a framework accepts besides results would be wrapped too, which only a string comes through unchanged.
   const survives = ({ outcome: { shape } }: Call): boolean => shape.kind === "string" || layerOf(shape) === "result";

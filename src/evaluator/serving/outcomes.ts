@@ -49,6 +49,9 @@ function routesThrough(frames: readonly Frame[], atom: Atom, when: Condition): R
       if (!(resultless || gives(departure.value, atom)) || !compatible(when, departure.when)) continue;
       const here = and(when, departure.when);
       const inner = departure.kind === "value" ? routesThrough(frame.calls, atom, here) : [];
+      // A function that hands its argument back did not make it: the call that did has the route.
+      const handsBack = inner.length === 0 && frame.call?.args.some(({ value }) => gives(value, atom));
+      if (handsBack && routes.some((route) => compatible(route.when, here))) continue;
       const stop = { frame, departure };
       if (inner.length === 0) routes.push({ when: here, stops: [stop] });
       for (const route of inner) routes.push({ when: route.when, stops: [...route.stops, stop] });
