@@ -117,11 +117,13 @@ export class Repository {
 }
 
 function git(dir: string, args: readonly string[], input = ""): SpawnSyncReturns<Buffer> {
+  // Hooks may be given GIT_DIR alone, with which git would take any folder for the top of the working tree.
+  const GIT_DIR = process.env.GIT_WORK_TREE && process.env.GIT_DIR;
   const result = spawnSync("git", ["-C", dir, "--no-pager", "-c", "core.fsmonitor=", ...args], {
     // Windows looks for a program in the working directory first, and that one is the scanned repository.
     cwd: dirname(process.execPath),
     // A partial clone fetches what it lacks through whichever program its config names. With no protocol it cannot.
-    env: { ...process.env, GIT_ALLOW_PROTOCOL: "", GIT_NO_LAZY_FETCH: "1", GITHUB_TOKEN: undefined },
+    env: { ...process.env, GIT_DIR, GIT_ALLOW_PROTOCOL: "", GIT_NO_LAZY_FETCH: "1", GITHUB_TOKEN: undefined },
     input,
     maxBuffer: Infinity,
   });

@@ -76,6 +76,15 @@ test("counts uncommitted work, and leaves the tree, the index and the temporary 
   assert.deepEqual(readdirSync(temporary), []);
 });
 
+test("a subfolder is compared under the variables that git gives a hook", async (t) => {
+  const base = { "src/index.ts": server(['console.log("old");']) };
+  const change = { "src/index.ts": server(['console.log("old");', 'console.log("new");']) };
+  const repository = TestRepository.withChange(t, base, change);
+  const env = { GIT_DIR: ".git", GIT_INDEX_FILE: ".git/index" };
+  const { found } = await repository.scan(["src", "--since", "main"], { env });
+  assert.deepEqual(found, ['src/index.ts: console.log("new");']);
+});
+
 test("--fix repairs only the new findings", async (t) => {
   const repository = TestRepository.withChange(t, base, { "src/index.ts": server([OLD, NEW]) });
   assert.equal((await repository.run(["--since", "main", "--fix"])).code, 0);
