@@ -9,6 +9,7 @@ import type { Invocation, Term } from "./terms.ts";
 export const TASK_BUDGET = { startup: 6_000_000, callback: 1_000_000, toolCall: 200_000 };
 
 const MOST_REPEATS = 3;
+const DEFERRAL_COST = 20;
 
 /** A callback that a library will call at some later time, or never. */
 export interface Task {
@@ -27,6 +28,8 @@ export function defer(
   details: Partial<Pick<Task, "when" | "command" | "call">> = {},
 ): void {
   const { when = freshCondition(), call = { site, args: [], open: true }, command } = details;
+  if (run.cost > run.deadline) return;
+  run.steps += DEFERRAL_COST;
   if (!run.tracing) run.serving.events++;
   run.queue.push({ callee, call, when: and(run.path, when), frame: run.frame, command });
 }
@@ -38,6 +41,7 @@ export function drain(run: Run, from = 0): void {
     const servedBefore = run.serving.stdio;
     let otherCommands = NEVER;
     for (const { callee, call, when, frame, command } of run.queue.splice(from)) {
+      if (run.cost > run.deadline) break;
       // A timer that sets itself again would go on for ever.
       const key = callee.kind === "function" ? callee.origin : callee;
       seen.set(key, (seen.get(key) ?? 0) + 1);

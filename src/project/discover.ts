@@ -94,7 +94,7 @@ function readTree(root: string, packages: Packages): Tree {
   const ownerOf = memoise((dir: string) => [...ancestors(dir)].find((candidate) => owners.has(candidate)) ?? root);
 
   const tests: string[] = [];
-  for (const file of [...listing.files, ...listing.packageDirs.flatMap((dir) => bareCommands(dir, packages))]) {
+  for (const file of [...listing.files, ...listing.packageDirs.flatMap((dir) => unlisted(dir, packages))]) {
     const owner = ownerOf(dirname(file));
     if (isTest(relativePath(root, file)) || isTest(relativePath(owner, file))) tests.push(file);
     else owners.get(owner)?.push(file);
@@ -109,6 +109,13 @@ function readTree(root: string, packages: Packages): Tree {
     packageDirs: [...owners.keys()],
     unreadable: listing.unreadable,
   };
+}
+
+/** A `lib/` in .gitignore is meant for build output, but hides `src/lib` too. */
+function unlisted(dir: string, packages: Packages): string[] {
+  const lib = join(dir, "src", "lib");
+  const hidden = isFolder(lib) && realpathSync.native(lib) === lib ? listFiles(lib).files : [];
+  return [...hidden, ...bareCommands(dir, packages)];
 }
 
 /** The commands of a package that no search by extension finds. Like a search, this follows no link. */

@@ -1,6 +1,6 @@
 import type { Unit } from "../evaluator/ir.ts";
 import { Search } from "../evaluator/search/search.ts";
-import { type Lower, Units } from "../evaluator/search/units.ts";
+import { type Lower, Units, Refusal } from "../evaluator/search/units.ts";
 import type { Analysis } from "../model/server.ts";
 import { UserError, causeOf } from "../model/user-error.ts";
 import type { Project } from "../project/project.ts";
@@ -11,6 +11,7 @@ import { ScriptHost } from "./host.ts";
 import { marksIn } from "./marks.ts";
 import { PathAliases } from "./path-aliases.ts";
 import { Resolver } from "./resolver.ts";
+import { hidesSdk } from "./syntax/bundles.ts";
 import { lowerUnit } from "./syntax/unit.ts";
 
 /** The scan that checks a fix parses only the files that changed. */
@@ -20,6 +21,7 @@ export function analyseTypeScript(project: Project): Analysis {
   const compiler = Compiler.open();
   try {
     const units = new Units(project.sources, (file, text) => {
+      if (hidesSdk(text)) throw new Refusal("it is a bundle with the SDK mixed in; scan its source, or use `probe`");
       const source = project.sources.read(file);
       if (!lowered.has(source)) {
         const { tree, errorAt } = parse(compiler, file, text);

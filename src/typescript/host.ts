@@ -222,7 +222,7 @@ export class ScriptHost implements SearchHost {
 
   #isVendored(file: string): boolean {
     const text = this.#units.text(file) ?? "";
-    return text.length > LARGEST_OWN_SCRIPT && /\.[cm]?js$/.test(file) && !text.includes("@modelcontextprotocol/");
+    return text.length > LARGEST_OWN_SCRIPT && /\.[cm]?js$/.test(file) && !text.includes("@modelcontextprotocol");
   }
 
   #filesUnder(prefix: string): string[] {

@@ -25,11 +25,12 @@ export function startUp(run: Run, host: SearchHost): Module | undefined {
     if (!(error instanceof RangeError || error instanceof TooComplex)) throw error;
     run.gaps.push({ at: run.frame.site, message: "this program's imports and calls nest too deeply to follow" });
   }
-  if (run.cost > run.deadline)
-    run.gaps.push({ at: run.frame.site, message: "this program does too much at start-up to follow to its end" });
+  const exhausted = run.cost > run.deadline;
   run.path = ALWAYS;
   run.deadline = run.cost + TASK_BUDGET.startup;
   drain(run);
+  if (exhausted || run.cost > run.deadline)
+    run.gaps.push({ at: run.frame.site, message: "this program does too much at start-up to follow to its end" });
   return module;
 }
 

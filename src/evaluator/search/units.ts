@@ -5,8 +5,12 @@ import type { Unit } from "../ir.ts";
 
 export const DEEPEST_NESTING = 400;
 
-/** Thrown by a front end for syntax that is nested deeper than that. */
-export class TooDeep extends Error {}
+/** Thrown by a front end for a file that it will not read, with the reason. */
+export class Refusal extends Error {}
+
+export class TooDeep extends Refusal {
+  override message = `it is nested more than ${DEEPEST_NESTING} levels deep`;
+}
 
 /** Parses and lowers a text. `errorAt` is the offset of its first syntax error. */
 export type Lower<Lowered> = (file: string, text: string) => { unit: Lowered; errorAt: number | undefined };
@@ -56,7 +60,7 @@ export class Units<Lowered extends Unit = Unit> {
       else if (!this.#sources.read(file).utf8) this.#refuse(file, "it is not valid UTF-8");
       return unit;
     } catch (error) {
-      if (error instanceof TooDeep) return this.#refuse(file, `it is nested more than ${DEEPEST_NESTING} levels deep`);
+      if (error instanceof Refusal) return this.#refuse(file, error.message);
       throw error;
     }
   }

@@ -9,7 +9,7 @@ import type { Atom, ObjectAtom, Opaque } from "../terms.ts";
 import { atomsOf, stringOf } from "../unions.ts";
 
 const SCHEMA_KEY = /schema|param|input|args|shape/i;
-const TOOL_PATH = /tool/i;
+const TOOL_PATH = /tool|plugin/i;
 const MOST_FILES = 500;
 
 /**

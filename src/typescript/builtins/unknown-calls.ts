@@ -1,8 +1,10 @@
 import { callValue } from "../../evaluator/calls.ts";
 import { holdsCode } from "../../evaluator/collections.ts";
+import { freshCondition } from "../../evaluator/conditions.ts";
 import { passes } from "../../evaluator/facts.ts";
 import { partOf } from "../../evaluator/members.ts";
 import { startedAsScript } from "../../evaluator/operators.ts";
+import { promiseOf } from "../../evaluator/promises.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { noteKey } from "../../evaluator/serving/uses.ts";
 import { defer } from "../../evaluator/tasks.ts";
@@ -16,7 +18,7 @@ import {
   type Term,
   Trait,
 } from "../../evaluator/terms.ts";
-import { atomsOf, booleanOf, onlyAtom, stringOf } from "../../evaluator/unions.ts";
+import { atomsOf, booleanOf, onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
 import { callOnContainer } from "../../frameworks/containers.ts";
 import { callOnLostServer } from "../../frameworks/lost-servers.ts";
 import { noteResponseCall } from "../../frameworks/responses.ts";
@@ -50,6 +52,8 @@ const COMMAND_PACKAGES = new Set([
 /** Methods that give the same result each time, so that two tests of it agree. */
 const PURE =
   /^(slice|at|get|has|toLowerCase|toUpperCase|trim|toString|split|includes|startsWith|endsWith|indexOf|opts|parseSync|is[A-Z]\w*)$/;
+/** Methods that are done with their callback when they return, so that what it gathered is there. */
+const ITERATES = /^(each|forEach|walk|traverse|visit)([A-Z]\w*)?$|^replace(All)?$/;
 const TEXT_TEST = /^(startsWith|endsWith|includes)$/;
 const KEYED = /^h?(get|set|has|put)$/i;
 const LOOKS_UP =
@@ -121,11 +125,17 @@ function passThrough(run: Run, callee: Opaque, name: string, call: Invocation): 
   // What a library makes of one function, such as a traced handler, is taken to act as that function.
   const wrapped = callee.call && !callee.call.construct ? functionsIn(run, callee.call) : [];
   if (wrapped.length === 1) return callValue(run, wrapped[0]!, call);
-  if (!PASSES_THROUGH.test(name) && !PASSING_PACKAGES.has(callee.module ?? "")) return undefined;
+  const known = PASSES_THROUGH.test(name) || PASSING_PACKAGES.has(callee.module ?? "");
+  if (!known && !(call.tail && run.frame.answers && run.tracing && !IN_PAGE.test(name))) return undefined;
   const [callback, ...others] = functionsIn(run, call);
   if (!callback || others.length > 0) return undefined;
   run.risks++;
-  return callValue(run, callback, { site: call.site, args: [], open: true, tail: call.tail });
+  const result = callValue(run, callback, { site: call.site, args: [], open: true, tail: call.tail });
+  // Any other wrapper is trusted to pass a value on only where that is a tool's result.
+  const { value } = promiseOf(result, call.site);
+  return known || atomsOf(run, value).some((atom) => atom.kind === "object" && atom.fields.has("content"))
+    ? result
+    : opaque(undefined, call.site);
 }
 
 function functionsIn(run: Run, { args }: Invocation): Atom[] {
@@ -139,7 +149,9 @@ function deferCallbacks(run: Run, callee: Opaque, name: string, call: Invocation
     if (!holdsCode(term, depth)) return;
     for (const atom of atomsOf(run, term)) {
       // `resolve` and `console.log` are callbacks too.
-      if (atom.kind === "function" || (atom.kind === "opaque" && typeof atom.library === "function"))
+      if (atom.kind === "function" && ITERATES.test(name))
+        within(run, freshCondition(), () => callValue(run, atom, { site: call.site, args: [], open: true }));
+      else if (atom.kind === "function" || (atom.kind === "opaque" && typeof atom.library === "function"))
         defer(run, atom, call.site, { command });
       else if (atom.kind === "array") for (const { value } of atom.items) visit(value, depth - 1);
       else if (atom.kind === "object" && !atom.instanceOf)

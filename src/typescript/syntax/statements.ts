@@ -11,18 +11,20 @@ import { lowerType } from "./types.ts";
 
 export const DEFAULT_EXPORT = "(default)";
 
-/** `onDeclared` is told what each statement of the block became. */
+/** `onDeclared` is told what each statement of the block became. `replace` may say that in its place. */
 export function lowerBlock(
   cx: Lowering,
   node: NodeId,
   onDeclared?: (node: NodeId, lowered: readonly (Statement | FunctionNode)[]) => void,
+  replace?: (node: NodeId) => Statement[] | undefined,
 ): Block {
   const { tree } = cx;
   const statements: Statement[] = [];
   const functions: FunctionNode[] = [];
   for (const statement of tree.list(node, "statements")) {
-    if (tree.kind(statement) !== SyntaxKind.FunctionDeclaration) {
-      const lowered = lowerStatement(cx, statement);
+    const replaced = replace?.(statement);
+    if (replaced || tree.kind(statement) !== SyntaxKind.FunctionDeclaration) {
+      const lowered = replaced ?? lowerStatement(cx, statement);
       statements.push(...lowered);
       onDeclared?.(statement, lowered);
     } else if (tree.child(statement, "body")) {

@@ -1,5 +1,5 @@
-import type { Statement } from "../../evaluator/ir.ts";
-import type { Unit } from "../../evaluator/ir.ts";
+import type { Statement, Unit } from "../../evaluator/ir.ts";
+import { unbundler } from "./bundles.ts";
 import { exportsOf } from "./declarations.ts";
 import { Lowering } from "./lowering.ts";
 import { lowerBlock } from "./statements.ts";
@@ -7,9 +7,14 @@ import type { Tree } from "./tree.ts";
 
 export function lowerUnit(tree: Tree, file: string): Unit {
   const cx = new Lowering(tree, file);
-  const block = lowerBlock(cx, tree.root, (node, lowered) => {
-    for (const [name, local] of exportsOf(cx, node, lowered)) cx.exports.set(name, local);
-  });
+  const block = lowerBlock(
+    cx,
+    tree.root,
+    (node, lowered) => {
+      for (const [name, local] of exportsOf(cx, node, lowered)) cx.exports.set(name, local);
+    },
+    unbundler(cx),
+  );
   const compiled = /\.[cm]?tsx?$/.test(file);
   const loads = (statement: Statement): boolean =>
     statement.kind === "import" &&
