@@ -26,6 +26,8 @@ export interface History {
   /** Some call by name looks at the result. */
   inspected: boolean;
   active: number;
+  /** Whether any call that was run has returned; undefined until one has ended. */
+  returned?: boolean;
   /** The last task that ran it. */
   task: number;
   readonly summaries: Map<string, Summary>;
@@ -53,6 +55,7 @@ export function remember(run: Run, frame: Frame, entry: Condition, result: Term,
   history.active--;
   history.lastCost = cost;
   history.task = run.task;
+  history.returned ||= run.path !== NEVER;
   if (cost <= CHEAP) return;
   history.totalCost += cost;
   const summary = { frame, entry, result, returns: run.path !== NEVER };
@@ -65,7 +68,7 @@ export function unknownResult(run: Run, callee: Closure, call: Invocation): Term
     if ((value.kind === "object" || value.kind === "array") && value.task === run.task) value.open = true;
   }
   const { returnType, async, name } = callee.origin;
-  if (neverReturns(callee.origin)) {
+  if (neverReturns(callee.origin) || run.histories.get(callee.origin)?.returned === false) {
     if (async) return promiseOf(opaque(), call.site, ALWAYS);
     run.raise();
   }

@@ -57,6 +57,8 @@ export function mayBeError(result: Shape): boolean {
 /** Any data is legal, except what the handler's own annotation forbids, and what the SDK's classes refuse. */
 function dataProblems(result: Shape, expectation: Expectation): Problem[] {
   if (result.className === "CallToolResult") return objectProblems(result, expectation);
+  if (result.className === "ToolResult")
+    return (result.fields?.get("blocks")?.shapes ?? []).flatMap((blocks) => dataProblems(blocks, {}));
   const annotation = expectation.contract?.annotation;
   if (annotation && !annotation.kinds.includes(result.kind)) {
     const wantsText = annotation.kinds.length === 1 && annotation.kinds[0] === "string";

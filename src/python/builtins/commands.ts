@@ -15,6 +15,7 @@ import { unwrapped } from "../semantics/functions.ts";
 import { printing } from "../stdout/streams.ts";
 import type { PythonFunction } from "../syntax/unit.ts";
 import { decorator } from "./decorators.ts";
+import { lookingOnly } from "./reflection.ts";
 
 /** A command of click, typer or cyclopts. A run calls its callback, and then at most one of its subcommands. */
 interface Command {
@@ -122,14 +123,19 @@ const newCommand = decorator((run, callback, options) =>
 );
 const newApplication: Behaviour = (_run, call) => objectFor({ subcommands: [] }, call.site, "typer");
 
+/** An option's callback that prints, as that of `--version` does, ends the program. */
+const OPTIONS = each("option argument Option Argument", lookingOnly);
+
 export const CLICK: Library = {
   ...each("command group", newCommand),
+  ...OPTIONS,
   Group: (run, call) => objectFor({ name: textGiven(run, call, "name", 0), subcommands: [] }, call.site, "click"),
   echo: echo("click.echo"),
   secho: echo("click.secho"),
 };
 
 export const TYPER: Library = {
+  ...OPTIONS,
   Typer: newApplication,
   run: (run, call) => runCommand(run, { callback: argument(call, 0), subcommands: [] }, call.site),
   echo: echo("typer.echo"),

@@ -1,6 +1,7 @@
-import { argument, each, nothing } from "../../evaluator/behaviours.ts";
+import { argument, each, nothing, risky } from "../../evaluator/behaviours.ts";
 import { append, elementOf, listOf, tableItems } from "../../evaluator/collections.ts";
 import { ALWAYS, not } from "../../evaluator/conditions.ts";
+import { applyType } from "../../evaluator/declared-types.ts";
 import { passes } from "../../evaluator/facts.ts";
 import { writeMember } from "../../evaluator/members.ts";
 import type { Run } from "../../evaluator/run.ts";
@@ -13,7 +14,7 @@ import { given, positional } from "../semantics/arguments.ts";
 import { entryOr, forgetOrder, isDict, itemOf, merge, newDict } from "../semantics/containers.ts";
 import { formatted } from "../semantics/operators.ts";
 import { fillDict, listing } from "./functions.ts";
-import { subclassesOf } from "./reflection.ts";
+import { subclasses } from "./reflection.ts";
 import { RESULT_TYPES } from "./unknown-calls.ts";
 
 type Methods = Readonly<Record<string, Behaviour>>;
@@ -132,6 +133,24 @@ function stringMethod(name: string): Behaviour {
   };
 }
 
+/** Pydantic makes an instance of data of which nothing is known. */
+const validate: Behaviour = risky((run, { self, site }) => {
+  const type = onlyAtom(run, self);
+  if (type?.kind !== "class") return opaque(undefined, site);
+  return applyType(
+    run,
+    opaque(undefined, site),
+    { kind: "reference", path: [type.origin.name!], args: [] },
+    type.scope,
+  );
+});
+
+const CLASS: Methods = {
+  ...each("model_json_schema schema", modelJsonSchema),
+  ...each("model_validate model_validate_json parse_obj", validate),
+  __subclasses__: subclasses,
+};
+
 /** The known start of a string often settles it. */
 function startsWith(text: Opaque, prefix: string): Behaviour {
   return (run, call) => {
@@ -144,8 +163,7 @@ function startsWith(text: Opaque, prefix: string): Behaviour {
 
 export function builtInMethod(receiver: Atom, name: string): Behaviour | undefined {
   if (receiver.kind === "literal") return typeof receiver.value === "string" ? stringMethod(name) : undefined;
-  if (receiver.kind === "class" && (name === "model_json_schema" || name === "schema")) return modelJsonSchema;
-  if (receiver.kind === "class" && name === "__subclasses__") return subclassesOf(receiver);
+  if (receiver.kind === "class") return Object.hasOwn(CLASS, name) ? CLASS[name] : undefined;
   if (receiver.kind === "opaque" && receiver.prefix && name === "startswith")
     return startsWith(receiver, receiver.prefix);
   const mapping = receiver.kind === "opaque" && (!receiver.module || receiver.traits & Trait.setting);

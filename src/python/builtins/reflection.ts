@@ -84,9 +84,12 @@ function isSubclass(atom: Atom, base: Atom): Condition | boolean {
   return lineageOf(atom).some(({ origin }) => origin === base.origin || origin.implements.includes(base.origin.name!));
 }
 
-export function subclassesOf(base: ClassAtom): Behaviour {
-  return (run, { site }) => newArray(run, site, listOf(run.classes.filter(({ parent }) => parent === base)));
-}
+export const subclasses: Behaviour = (run, { self, site }) => {
+  const base = onlyAtom(run, self);
+  const extendsIt = ({ origin }: ClassAtom): boolean =>
+    base?.kind === "class" && origin.implements.includes(base.origin.name!);
+  return newArray(run, site, listOf(run.classes.filter(extendsIt)));
+};
 
 export const REFLECTION: Readonly<Record<string, Library>> = {
   getattr,

@@ -6,7 +6,7 @@ import { described, type Atom, type Invocation, type Library, type Opaque, type 
 import { onlyAtom } from "../../evaluator/unions.ts";
 import { freeStandingTool, generated, highLevel, toolFromFunction } from "./high-level.ts";
 import { lowLevel } from "./low-level.ts";
-import { model, MODELS } from "./models.ts";
+import { model, MODELS, toolResult } from "./models.ts";
 import { stdioServer, transport } from "./transports.ts";
 
 export type Sdk = "mcp" | "fastmcp";
@@ -28,6 +28,7 @@ export function sdkLibrary(sdk: Sdk): Library {
     MCPServer: highLevel(sdk, 2),
     Server: lowLevel,
     Tool: { "()": model("Tool"), ...fromFunction },
+    ToolResult: toolResult,
     FunctionTool: fromFunction,
     stdio_server: stdioServer,
     SseServerTransport: transport("sse"),

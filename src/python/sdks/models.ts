@@ -2,7 +2,7 @@ import { copyFields } from "../../evaluator/tables.ts";
 import { literal, newCell, newObject, type Behaviour, type Library } from "../../evaluator/terms.ts";
 import { SDK_BLOCKS } from "../../model/block-validity.ts";
 import { processOf } from "../process.ts";
-import { keywordsOf } from "../semantics/arguments.ts";
+import { keywordsOf, valueGiven } from "../semantics/arguments.ts";
 
 /** The SDK's classes for parts of the protocol are read as the JSON that they stand for. */
 export function model(className: string): Behaviour {
@@ -21,6 +21,12 @@ export function model(className: string): Behaviour {
     return object;
   };
 }
+
+/** fastmcp converts whatever this holds, so only the blocks among it can be wrong. */
+export const toolResult: Behaviour = (run, call) => {
+  const fields = new Map([["blocks", newCell(run, valueGiven(call, "content", 0))]]);
+  return Object.assign(newObject(run, call.site), { className: "ToolResult", fields, open: true });
+};
 
 const OTHERS = ["CallToolResult", "ListToolsResult", "TextResourceContents", "BlobResourceContents"];
 

@@ -25,6 +25,8 @@ const LIBRARY_BASE = "(base)";
 /** The function that makes a field's default anew for each instance, by the value that stands for that default. */
 export const defaultFactories = new WeakMap<Term, Term>();
 
+const lineages = new WeakMap<Atom, ClassAtom[]>();
+
 export function defineClass(origin: PythonClass, body: Block): Native["perform"] {
   return (run, { parts }, outer) => {
     const bases = parts.flatMap((base) => atomsOf(run, evaluate(run, base, outer)).slice(0, 1));
@@ -48,8 +50,11 @@ export function defineClass(origin: PythonClass, body: Block): Native["perform"]
       cell.getter = role === "property";
       for (const table of [fields, methods]) table.set(name, cell);
     }
-    for (const mixin of mixins.flatMap(lineageOf)) {
-      for (const [name, cell] of mixin.methods) if (!findMethod(defined, name)) methods.set(name, cell);
+    // A class that several bases share comes after the last of them.
+    const inherited = bases.flatMap(lineageOf).filter((it, index, all) => all.lastIndexOf(it) === index);
+    lineages.set(defined, [defined, ...inherited]);
+    for (const [name, cell] of mixins.length > 0 ? inherited.flatMap((it) => [...it.fields]) : []) {
+      if (!methods.has(name)) methods.set(name, cell);
     }
     const external = bases.filter((base) => base.kind === "opaque");
     const base = external.find(({ library }) => library) ?? external[0];
@@ -61,9 +66,9 @@ export function defineClass(origin: PythonClass, body: Block): Native["perform"]
   };
 }
 
-/** A class and those of the project that it extends first. */
+/** A class and those of the project that it extends, in the order in which their methods are looked for. */
 export function lineageOf(type: Atom | undefined): ClassAtom[] {
-  return type?.kind === "class" ? [type, ...lineageOf(type.parent)] : [];
+  return (type && lineages.get(type)) ?? [];
 }
 
 function asMember(run: Run, value: Atom, home: ClassAtom, role: Role | undefined): Atom {
@@ -132,9 +137,10 @@ function readSettings(run: Run, type: ClassAtom, self: ObjectAtom): void {
 
 /** Each annotated attribute with the class that declares it, the inherited ones first. */
 function declaredFields(type: ClassAtom): Map<string, ClassAtom> {
-  const fields = type.parent?.kind === "class" ? declaredFields(type.parent) : new Map<string, ClassAtom>();
-  for (const name of (type.origin as PythonClass).fields.keys()) fields.set(name, type);
-  return fields;
+  const owners = lineageOf(type).toReversed();
+  return new Map(
+    owners.flatMap((owner) => Array.from((owner.origin as PythonClass).fields.keys(), (name) => [name, owner])),
+  );
 }
 
 /** An instance is called by its `__call__`, or by that of the library class that it builds on. */
@@ -149,7 +155,12 @@ export const inheritedAttribute: Native["perform"] = (run, node, scope) => {
   const name = stringOf(run, evaluate(run, node.parts[1]!, scope))!;
   const home = scope.find(OWN_CLASS)?.value;
   if (home?.kind !== "class") return opaque(undefined, node);
-  const cell = home.parent?.kind === "class" ? findMethod(home.parent, name) : undefined;
+  const own = lineageOf(self.kind === "object" ? self.instanceOf : self);
+  const lineage = own.includes(home) ? own : lineageOf(home);
+  const cell = lineage
+    .slice(lineage.indexOf(home) + 1)
+    .find(({ fields }) => fields.has(name))
+    ?.fields.get(name);
   if (cell?.getter) return callValue(run, cell.value, { site: node, args: [], self });
   if (cell) return distribute(run, cell.value, (method) => bound(method, self));
   if (self.kind !== "object") return opaque(undefined, node);

@@ -1,23 +1,31 @@
-import { ALWAYS, and, not, or } from "../../evaluator/conditions.ts";
+import { ALWAYS, and, not, type Condition } from "../../evaluator/conditions.ts";
 import { promising, risky } from "../../evaluator/behaviours.ts";
 import { truthy } from "../../evaluator/operators.ts";
-import { opaque, type Behaviour, type Library, type Term } from "../../evaluator/terms.ts";
+import type { Run } from "../../evaluator/run.ts";
+import {
+  ABSENT,
+  isNullish,
+  opaque,
+  type Literal,
+  type Behaviour,
+  type Library,
+  type Term,
+} from "../../evaluator/terms.ts";
 import { where } from "../../evaluator/unions.ts";
-import { leftOut, valueGiven } from "../semantics/arguments.ts";
+import { valueGiven } from "../semantics/arguments.ts";
 import { isStdout, noteWrite } from "./streams.ts";
 
-function inherits(stdout: Term): number {
-  return or(
-    leftOut(stdout),
-    where(stdout, (atom) => isStdout(atom) || (atom.kind === "literal" && atom.value === 1)),
-  );
+function inherits(run: Run, stdout: Term): Condition {
+  // Where precision was lost, the test that rules None out may have been lost with it.
+  const isNone = (atom: Literal): boolean => atom === ABSENT || (isNullish(atom) && !atom.guess && !run.frame.blurred);
+  return where(stdout, (atom) => (atom.kind === "literal" ? atom.value === 1 || isNone(atom) : isStdout(atom)));
 }
 
 /** A child gets descriptor 1 itself, whatever `sys.stdout` is. */
 function starting(api: string): Behaviour {
   return risky((run, call) => {
     const captured = truthy(run, valueGiven(call, "capture_output"));
-    noteWrite(run, and(inherits(valueGiven(call, "stdout")), not(captured)), call.site, { kind: "child", api });
+    noteWrite(run, and(inherits(run, valueGiven(call, "stdout")), not(captured)), call.site, { kind: "child", api });
     return opaque(api.endsWith("call") ? "number" : undefined, call.site);
   });
 }
