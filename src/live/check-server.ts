@@ -21,6 +21,8 @@ export interface ServerCheck {
 /** A server that ignores `server/discover` is given this long, on top of twice the time in which it started before. */
 const SILENCE_MS = 2000;
 const NOT_FOUND = 404;
+/** Not a module inside a package: that one is missing from the installed version, which is a fault. */
+const MISSING_PACKAGE = /(?:Cannot find (?:package|module)|No module named) '((?:@[\w.-]+\/)?[\w-]+)'/;
 const USAGE = /^ *usage:.{0,200}/im;
 
 /** Checks each era in a process of its own, one after the other, since two copies might fight over a port or a lock. */
@@ -30,7 +32,9 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
     const [first] = attempts;
     const startMs = first?.greeting.failure?.kind === "timeout" ? 0 : first?.startMs;
     const greetingMs = Math.min(options.timeoutMs, startMs === undefined ? Infinity : 2 * startMs + SILENCE_MS);
-    attempts.push(await checkSession(target, revision, options, greetingMs));
+    const isFoundOnHttp = first?.established && first.url && !target.url;
+    const sought = isFoundOnHttp ? { ...target, listens: true, paths: [new URL(first.url).pathname] } : target;
+    attempts.push(await checkSession(sought, revision, options, greetingMs));
     refuseUnreachable(target, attempts[0]!);
   }
   const established = attempts.filter((attempt) => attempt.established);
@@ -52,7 +56,10 @@ function refuseUnreachable({ url, inferred }: Target, { greeting, listing, fault
     throw new UserError(`${url ?? "the server"} answered HTTP ${failure!.status}; ${advice}`);
   }
   if (!inferred || greeting.failure?.kind !== "exit") return;
-  const usage = faults.flatMap(({ stdout, stderr }) => USAGE.exec(stdout ?? stderr ?? "") ?? [])[0];
+  const output = faults.map(({ stdout, stderr }) => stdout ?? stderr).join("\n");
+  const missing = MISSING_PACKAGE.exec(output)?.[1];
+  if (missing) throw new UserError(`the package ${missing} is missing; install the project's dependencies`);
+  const usage = USAGE.exec(output)?.[0];
   if (usage || greeting.failure.cause === "exited with code 0") {
     const what = usage ? `wants arguments (${usage.trim()})` : "ends without serving";
     throw new UserError(`its entry point ${what}; give the command that starts it after --`);

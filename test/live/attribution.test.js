@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { buildSync } from "esbuild";
+import { MCP_PYTHON, NEEDS_PYTHON } from "../python/support.js";
 import { folder, report } from "./support.js";
 
 // Three ways to return nothing, which look the same on the wire. No condition shows which input takes which.
@@ -21,6 +22,25 @@ server.registerTool("order", config, async ({ id }) => {
   }
 });
 await server.connect(new StdioServerTransport());
+`;
+
+const PYTHON_SERVER = `import json
+from mcp.server.fastmcp import FastMCP
+
+server = FastMCP("shop")
+
+@server.tool(annotations={"readOnlyHint": True})
+def order(id: str) -> str:
+    try:
+        return json.loads(id).upper()
+    except OSError:
+        return None
+    except ValueError:
+        return None
+    except AttributeError:
+        return None
+
+server.run()
 `;
 
 describe("each of a tool's like findings is confirmed only by a call that ran its line", { concurrency: 2 }, () => {
@@ -44,4 +64,17 @@ describe("each of a tool's like findings is confirmed only by a call that ran it
       );
     });
   }
+
+  test("Python", NEEDS_PYTHON, async (t) => {
+    const cwd = folder(t, { "requirements.txt": "mcp==1.28.1", "server.py": PYTHON_SERVER });
+    const { findings } = await report(["--live", "--protocol", "2025-11-25", "--", MCP_PYTHON, "server.py"], { cwd });
+    assert.deepEqual(
+      findings.map(({ line, live, evidence }) => [line, live, evidence?.input.id]),
+      [
+        [11, "not-reproduced", undefined],
+        [13, "confirmed", "does-not-exist"],
+        [15, "confirmed", "1"],
+      ],
+    );
+  });
 });

@@ -189,6 +189,12 @@ if (!process.argv.includes("--stdio")) {
     assert.match(live.servers[0].error, /wants arguments \(Usage: shop <folder>\)/);
   });
 
+  test("dependencies that are not installed are named, and are no fault", async (t) => {
+    const { faults, live, code } = await report(["--live"], { cwd: project(t, 'import "@shop/absent";') });
+    assert.deepEqual([faults, code], [[], 2]);
+    assert.match(live.servers[0].error, /the package @shop\/absent is missing; install/);
+  });
+
   test("an unknown rule is refused before anything is started", async (t) => {
     const { code, stderr } = await cli(["--live", "--rule", "nonsense"], { cwd: project(t, UNTYPED) });
     assert.equal(code, 2);

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import type { Profiler } from "node:inspector";
 import { generatedPositionFor, LEAST_UPPER_BOUND, type SourceMapInput, TraceMap } from "@jridgewell/trace-mapping";
 import { memoise } from "../../project/memoise.ts";
-import type { StackFrame } from "../observation.ts";
+import type { Exchange, StackFrame } from "../observation.ts";
+import type { Entry } from "../writes/process-log.ts";
 import { existingPath, sourceMapOf } from "../writes/source-maps.ts";
 
 /** What `preload.cjs` noted of one script at one reply. The first note of a script that a loader compiled has its map. */
@@ -13,8 +14,20 @@ export interface CoveredScript {
   readonly lineLengths?: readonly number[];
 }
 
-/** Tells whether a place in source ran during a call. */
-export class Coverage {
+/** Lets each exchange tell which places in source ran to make its reply. */
+export function attachCoverage(entries: readonly Entry[], exchanges: ReadonlyMap<unknown, Exchange>): void {
+  const coverage = new Coverage(entries.flatMap(({ scripts = [] }) => scripts));
+  for (const { replyTo, scripts = [], lines = [] } of entries) {
+    const exchange = exchanges.get(replyTo);
+    if (!exchange) continue;
+    // A server that logs its reply turns it into JSON twice.
+    exchange.ran ??= (place) =>
+      coverage.ran(scripts, place) || lines.some(({ file, line }) => file === place.file && line === place.line);
+  }
+}
+
+/** Reads V8's blocks in terms of the source. */
+class Coverage {
   readonly #compiled: ReadonlyMap<string, CoveredScript>;
 
   constructor(scripts: readonly CoveredScript[]) {

@@ -75,20 +75,11 @@ export class Connection {
     await channel?.close?.();
     await this.#process?.stop(channel?.kind === "stdio" && !ended && this.established);
     const found = [...faults, ...(await strayFaults(strays, this.#log))];
-    if (this.#target.withCoverage) await this.#attachCoverage();
+    if (this.#target.withCoverage && this.#log) {
+      (await import("../coverage/coverage.ts")).attachCoverage(this.#log.entries(), this.session.exchanges);
+    }
     this.#log?.remove();
     return found;
-  }
-
-  async #attachCoverage(): Promise<void> {
-    const { Coverage } = await import("../coverage/coverage.ts");
-    const entries = this.#log?.entries() ?? [];
-    const coverage = new Coverage(entries.flatMap(({ scripts = [] }) => scripts));
-    for (const { replyTo, scripts = [] } of entries) {
-      const exchange = this.session.exchanges.get(replyTo);
-      // A server that logs its reply turns it into JSON twice.
-      if (exchange) exchange.ran ??= (place) => coverage.ran(scripts, place);
-    }
   }
 
   async #open(timeoutMs: number): Promise<void> {

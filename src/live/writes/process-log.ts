@@ -26,6 +26,8 @@ export interface Entry {
   /** The id of a reply, and what ran to make it. */
   readonly replyTo?: unknown;
   readonly scripts?: readonly CoveredScript[];
+  /** The same for Python, which tells only lines. */
+  readonly lines?: readonly Omit<StackFrame, "column">[];
 }
 
 /** What the Node and Python processes of one server say about themselves. It stays empty for a server in another language. */
@@ -49,6 +51,7 @@ export class ProcessLog {
       NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ""}`.trim(),
       PYTHONPATH: env.PYTHONPATH ? customised + delimiter + env.PYTHONPATH : customised,
       MCP_CODEMOD_LOG: this.#file,
+      ...(withCoverage && { MCP_CODEMOD_COVERAGE: "1" }),
     };
   }
 

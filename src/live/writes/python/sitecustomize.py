@@ -19,14 +19,25 @@ KEPT_CHARACTERS = 2000
 notes_left = 2000
 unfinished_line = ""
 current = threading.local()
+coverage = importlib.import_module("mcp_codemod_coverage") if os.environ.get("MCP_CODEMOD_COVERAGE") else None
+
+
+def append(entry):
+    with open(LOG, "a", encoding="utf-8") as log:
+        log.write(json.dumps(entry) + "\n")
 
 
 def note(**entry):
     global notes_left
     if notes_left > 0:
         notes_left -= 1
-        with open(LOG, "a", encoding="utf-8") as log:
-            log.write(json.dumps({"pid": os.getpid(), "time": int(time.time() * 1000), **entry}) + "\n")
+        append({"pid": os.getpid(), "time": int(time.time() * 1000), **entry})
+
+
+def note_frame(text):
+    message = json.loads(text)
+    if "method" not in message:
+        append({"replyTo": message["id"], "lines": coverage.take_lines()})
 
 
 def stack():
@@ -45,6 +56,8 @@ def note_write(data):
     text = data if isinstance(data, str) else bytes(data).decode(errors="replace")
     if text.startswith("{") and '"jsonrpc"' in text:
         unfinished_line = ""
+        if coverage:
+            note_frame(text)
         return
     # `print` writes its arguments and the line break one by one.
     whole = (unfinished_line + text)[:KEPT_CHARACTERS]
