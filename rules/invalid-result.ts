@@ -1,12 +1,13 @@
 import type { Problem } from "../src/model/problem.ts";
 import type { Fix } from "../src/model/repair.ts";
-import type { Exit } from "../src/model/server.ts";
+import type { Exit, Server } from "../src/model/server.ts";
 import type { Span } from "../src/model/span.ts";
 import { hasContentArray } from "../src/model/validity.ts";
 import type { Shape, Value } from "../src/model/value.ts";
 import type { Fault, Rule } from "./rule.ts";
 import {
   aboutCall,
+  callsOf,
   contains,
   firstPrivateExit,
   noteAt,
@@ -24,6 +25,8 @@ import type { Sites } from "./shared/sites.ts";
 const HELP = 'Return `{ content: [{ type: "text", text }] }`, with any data as JSON in `text`.';
 /** A result with no other fields than these loses nothing when the SDK gives it empty content. */
 const RESULT_FIELDS = ["structuredContent", "isError", "_meta"];
+
+const TAKES_DATA = ["data", "dataWithSchema", "dicts", "resultsAreData"] as const;
 
 type Answer = Pick<Fault, "at" | "fix">;
 
@@ -46,8 +49,30 @@ export const invalidResult: Rule = {
         fix,
       };
     }
+    yield* untypedResults(server, sites);
   },
 };
+
+/** Parsed JSON can be a result, as in a proxy. It is not where other tools return plain data and none builds a result. */
+function* untypedResults(server: Server, sites: Sites): Iterable<Fault> {
+  const calls = callsOf(server).filter(({ handler }) => !TAKES_DATA.some((key) => handler.contract[key]));
+  const sendsOnlyData =
+    calls.some(({ problems }) => problems.some(({ kind, certain }) => certain && kind === "not-a-result")) &&
+    !calls.some(({ outcome }) => hasContentArray(outcome.shape));
+  for (const call of calls) {
+    const { shape, exits } = call.outcome;
+    const exit = exits.at(-1);
+    if (!exit || !call.tool || shape.kind !== "unknown" || !shape.untyped) continue;
+    yield {
+      ...aboutCall(call, sendsOnlyData, noteAt(shape.origin, "The value arises here")),
+      at: exit.at,
+      message: "The result is an untyped value, which nothing has given a `content`",
+      effect: effectOf(call, "contentless"),
+      help: HELP,
+      fix: wrapAt(exit, sites),
+    };
+  }
+}
 
 function helpFor({ server, handler }: Call, { kind }: Problem): string {
   if (kind === "structured-not-object") return "Put the value in a field of an object, or leave it out.";

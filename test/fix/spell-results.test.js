@@ -119,16 +119,11 @@ spellingTests({
     before: 'server.tool("a", () => «either()»);',
     fix: wraps("data", "unknown", { keepResults: true }),
     after: `
-      function toText(value: unknown): string {
-        if (value === undefined || value === null) return "";
-        if (typeof value !== "object") return String(value);
-        return JSON.stringify(value);
-      }
-
       function toToolResult(value: unknown) {
         const result = value as { content: { type: "text"; text: string }[] } | undefined;
         if (Array.isArray(result?.content)) return result;
-        return { content: [{ type: "text" as const, text: toText(value) }] };
+        const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+        return { content: [{ type: "text" as const, text }] };
       }
 
       server.tool("a", () => toToolResult(either()));`,
@@ -186,14 +181,10 @@ spellingTests({
   "the helper is never put inside itself": {
     name: "server.js",
     before: `
-      function toText(value) {
-        if (value === undefined || value === null) return "";
-        if (typeof value !== "object") return String(value);
-        return JSON.stringify(value);
-      }
       function toToolResult(value) {
         if (Array.isArray(value?.content)) return «value»;
-        return { content: [{ type: "text", text: toText(value) }] };
+        const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+        return { content: [{ type: "text", text }] };
       }`,
     fix: wraps("data", "unknown", { keepResults: true }),
     declined: /would call itself/,

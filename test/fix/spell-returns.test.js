@@ -226,6 +226,11 @@ spellingTests({
     fix: returns(DONE),
     after: 'const run = () => ({ content: [{ type: "text", text: "a" }] });',
   },
+  "a result that is lost in a callback is not replaced by a success": {
+    before: 'const run = «() => { setTimeout(() => { return { content: [{ type: "text", text: "a" }] }; }); }»;',
+    fix: returns(DONE),
+    declined: /a callback returns the result/,
+  },
   "a guard whose result needs several lines gets braces": {
     before: `
       server.tool("a", «async () => {

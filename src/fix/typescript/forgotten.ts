@@ -1,11 +1,12 @@
 import { type Block, Node, type ReturnStatement } from "./morph.ts";
+import { Declined } from "../speller.ts";
 import { hasMember, imposedOn, isOpaque } from "./declared-types.ts";
 import { isEvidentResult } from "./evident.ts";
 import { indentOf } from "./files.ts";
 import { lastStatements } from "./flow.ts";
 import { usesOf } from "./names.ts";
 import type { Rewrite } from "./rewrite.ts";
-import type { FunctionNode } from "./syntax.ts";
+import { descendants, type FunctionNode, functionOf } from "./syntax.ts";
 import { release } from "./unused.ts";
 
 /** Returns each result that a block builds last and then drops. Gives the statements that now leave the function. */
@@ -45,6 +46,15 @@ export function bracketBody(rewrite: Rewrite, returner: FunctionNode): boolean {
   rewrite.splice(body, body.getStart(), body.getStart(), "(");
   rewrite.splice(body, body.getEnd(), body.getEnd(), ")");
   return true;
+}
+
+/** Declines to report success for a function in which a callback returns the real answer to no one. */
+export function requireNoLostResult(rewrite: Rewrite, returner: FunctionNode): void {
+  const isLost = descendants(returner, Node.isReturnStatement).some((statement) => {
+    const value = statement.getExpression();
+    return value && functionOf(statement) !== returner && isEvidentResult(rewrite.files, value);
+  });
+  if (isLost) throw new Declined("a callback returns the result, and the handler has to wait for it and pass it on");
 }
 
 /** A block that holds nothing but the label `content` and an array. */

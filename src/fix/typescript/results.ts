@@ -22,7 +22,7 @@ import {
   wrapped,
 } from "./syntax.ts";
 import { asValue, call, loose, orElse, type Term, tight } from "./terms.ts";
-import { asText, textHelper, withoutDisguise } from "./text.ts";
+import { asJson, asText, withoutDisguise } from "./text.ts";
 import { addHelper } from "./top-level.ts";
 import { release } from "./unused.ts";
 
@@ -124,7 +124,8 @@ function keepBlockTypes(rewrite: Rewrite, node: Node): void {
 function resultHelper(rewrite: Rewrite, from: Node): string {
   const { typed, style } = fileOf(from);
   const statement = (...code: Code[]): string => style.indent + oneLine(code, style) + style.semicolon;
-  const block = textBlock(call(textHelper(rewrite, from), tight("value")), !typed);
+  const block = textBlock({ ...tight("text"), name: "text" }, !typed);
+  const json = asJson(from, tight("value")).code;
   // Text is the one kind of block that every declared type of a result allows.
   const type = object(field("content", ["{ type: ", quoted("text"), "; text: string }[]"]));
   return addHelper(rewrite, from, "toToolResult", (name) => [
@@ -135,6 +136,7 @@ function resultHelper(rewrite: Rewrite, from: Node): string {
           statement("if (Array.isArray(result?.content)) return result"),
         ]
       : [statement("if (Array.isArray(value?.content)) return value")]),
+    statement("const text = typeof value === ", quoted("string"), " ? value : (", json, " ?? ", quoted(""), ")"),
     statement("return ", resultCode(array(block), false)),
     "}",
   ]);

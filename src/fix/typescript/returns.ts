@@ -5,7 +5,7 @@ import { Declined } from "../speller.ts";
 import { type Code, layOut, oneLine } from "./code.ts";
 import { fileOf } from "./files.ts";
 import { alwaysLeaves, clausesLeave } from "./flow.ts";
-import { bracketBody, joinStranded, returnForgotten } from "./forgotten.ts";
+import { bracketBody, joinStranded, requireNoLostResult, returnForgotten } from "./forgotten.ts";
 import { extraFields, fallbackCode } from "./results.ts";
 import { layOutAt, type Rewrite } from "./rewrite.ts";
 import { allowReturnedResult, allowReturnedText, returnsKeepLiterals } from "./signatures.ts";
@@ -25,6 +25,8 @@ export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "
   if (!plain && (bareReturn ? joinStranded(rewrite, bareReturn) : bracketBody(rewrite, returner))) return;
   const returned = plain || bareReturn ? [] : returnForgotten(rewrite, returner, block);
   if (returned.length > 0 && alwaysLeaves(block, returned)) return;
+
+  if (!isError) requireNoLostResult(rewrite, returner);
 
   if (!plain) allowReturnedResult(rewrite, returner, extraFields(isError));
   else if (!isError) allowReturnedText(rewrite, returner);
