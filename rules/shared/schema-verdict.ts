@@ -46,7 +46,7 @@ const WRAP_IN_OBJECT = "Make the root one object: flatten a union with an enum f
 export const TRANSPARENT = ["lazy", "optional", "default", "readonly", "refine", "transform", "pipe", "preprocess"];
 
 /** The nodes from `root` down to the first that is not one of these wrappers. */
-export function layersOf(root: SchemaNode, wrappers: readonly string[]): SchemaNode[] {
+function layersOf(root: SchemaNode, wrappers: readonly string[]): SchemaNode[] {
   const layers = new Set([root]);
   for (const { kind, inner } of layers) if (wrappers.includes(kind)) layers.add(inner ?? { kind: "unknown" });
   return [...layers];

@@ -57,7 +57,7 @@ export interface Shape {
 }
 
 /** Describes a JSON value from the wire in the same terms as a value in source. */
-export function valueOfJson(json: unknown): Value {
+function valueOfJson(json: unknown): Value {
   return { shapes: [shapeOfJson(json)] };
 }
 

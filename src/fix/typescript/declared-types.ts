@@ -40,7 +40,7 @@ export function expectedOf(files: Files, node: Node): Declared {
 }
 
 /** What a function has to return, by its own annotation or else by the type of the place where it stands. */
-export function returnedBy(files: Files, returner: FunctionNode): Declared {
+function returnedBy(files: Files, returner: FunctionNode): Declared {
   const own = returner.getReturnTypeNode();
   return own ? resolve(files, own) : imposedOn(files, returner);
 }
