@@ -18,7 +18,7 @@ export interface ServerCheck {
   readonly error?: string;
 }
 
-/** A server that ignores `server/discover` is given this long, on top of twice the time in which it started before. */
+/** A server that ignores `server/discover` is given this long, on top of three times the time in which it started before. */
 const SILENCE_MS = 2000;
 const NOT_FOUND = 404;
 /** Not a module inside a package: that one is missing from the installed version, which is a fault. */
@@ -31,7 +31,7 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
   for (const revision of options.revisions ?? [NEWEST_LEGACY, MODERN]) {
     const [first] = attempts;
     const startMs = first?.greeting.failure?.kind === "timeout" ? 0 : first?.startMs;
-    const greetingMs = Math.min(options.timeoutMs, startMs === undefined ? Infinity : 2 * startMs + SILENCE_MS);
+    const greetingMs = Math.min(options.timeoutMs, startMs === undefined ? Infinity : 3 * startMs + SILENCE_MS);
     const isFoundOnHttp = first?.established && first.url && !target.url;
     const sought = isFoundOnHttp ? { ...target, listens: true, paths: [new URL(first.url).pathname] } : target;
     attempts.push(await checkSession(sought, revision, options, greetingMs));

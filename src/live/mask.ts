@@ -1,9 +1,12 @@
+import { escapePattern } from "../project/escape-pattern.ts";
 import { isRecord } from "../project/json.ts";
 import type { Target } from "./target.ts";
 
 const SHORTEST_SECRET = 4;
 /** Masking these would hide nothing, and would rewrite the protocol's own words. */
 const PLAIN_WORDS = /^(true|false|null|text|json|stdio|http|object|string|error|info|debug|application\/json)$/i;
+const SECRET_NAME = /(?:key|token|secret|password|authorization)$/i;
+const PASSWORD_IN_URL = /:\/\/[^/@:]*:([^/@]+)@/;
 
 /** Replaces the values of environment variables and headers with a marker such as `***API_KEY***`, and back. */
 export class Mask {
@@ -14,6 +17,7 @@ export class Mask {
   static of(targets: readonly Target[]): Mask {
     return new Mask(
       targets.flatMap(({ launch, headers, url, config }) => [
+        ...secretArguments(launch?.args ?? []),
         ...Object.entries(launch?.env ?? {}),
         ...Object.entries(headers ?? {}),
         ...Object.entries(config?.variables ?? {}),
@@ -52,14 +56,23 @@ export class Mask {
   }
 }
 
-export function escapePattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+/** A client's file may hold a secret in the arguments: `--api-key X`, `API_TOKEN=X`, a header, or a URL's password. */
+function secretArguments(args: readonly string[]): [name: string, value: string][] {
+  return args.flatMap((word, index): [string, string][] => {
+    const password = PASSWORD_IN_URL.exec(word)?.[1];
+    if (password) return [["password", password]];
+    const next = args[index + 1];
+    const joined = /^--[\w-]+$/.test(word) && next && !next.startsWith("--") ? `${word}=${next}` : word;
+    // A short value is more likely a plain word, as in `--sort-key name`.
+    const [, name, value] = /^-*(\w[\w-]*)(?:=|: *)(.{8,})/s.exec(joined) ?? [];
+    return name && SECRET_NAME.test(name) ? [[name, value!]] : [];
+  });
 }
 
 /** A server may print one line of a key, the token without its scheme, or the password out of a URL. */
 function partsOf(value: string): string[] {
   const token = /^(?:Bearer|Basic|Token) +(.+)/i.exec(value)?.[1] ?? "";
-  const password = /:\/\/[^/@:]*:([^/@]+)@/.exec(value)?.[1] ?? "";
+  const password = PASSWORD_IN_URL.exec(value)?.[1] ?? "";
   const parts = [value, token, password, ...value.split("\n").map((line) => line.trim())];
   return parts.filter((part) => part.length >= SHORTEST_SECRET && !PLAIN_WORDS.test(part));
 }

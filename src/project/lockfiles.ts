@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
 import { compareVersions } from "../model/version.ts";
+import { escapePattern } from "./escape-pattern.ts";
 import { isRecord, jsonAt } from "./json.ts";
 import { readOptional } from "./paths.ts";
 
@@ -46,28 +47,28 @@ function npm(text: string): Lockfile {
 
 function pnpm(text: string): Lockfile {
   return ({ name, importer }) => {
-    const section = new RegExp(String.raw`^  '?${escaped(importer)}'?:\n((?: {4}.*\n|\n)*)`, "m").exec(text)?.[1];
+    const section = new RegExp(String.raw`^  '?${escapePattern(importer)}'?:\n((?: {4}.*\n|\n)*)`, "m").exec(text)?.[1];
     const direct = new RegExp(
-      String.raw`^ +'?${escaped(name)}'?:\n +specifier:.*\n +version: (?:\S+?@)??${version}`,
+      String.raw`^ +'?${escapePattern(name)}'?:\n +specifier:.*\n +version: (?:\S+?@)??${version}`,
       "m",
     );
-    return direct.exec(section ?? text)?.[1] ?? newest(text, String.raw`^  '?/?${escaped(name)}[@/]${version}`);
+    return direct.exec(section ?? text)?.[1] ?? newest(text, String.raw`^  '?/?${escapePattern(name)}[@/]${version}`);
   };
 }
 
 function yarn(text: string): Lockfile {
   const entry = (descriptor: string): string => String.raw`^(?:\S.*, )?"?${descriptor}.*\n +version:? "?${version}`;
   return ({ name, range = "" }) =>
-    newest(text, entry(`${escaped(name)}@(?:npm:)?${escaped(range)}(?=[",:])`)) ??
-    newest(text, entry(`${escaped(name)}@`));
+    newest(text, entry(`${escapePattern(name)}@(?:npm:)?${escapePattern(range)}(?=[",:])`)) ??
+    newest(text, entry(`${escapePattern(name)}@`));
 }
 
 function bun(text: string): Lockfile {
   const versionAt = (key: string): string | undefined =>
-    newest(text, String.raw`^\s*"${escaped(key)}": \["@?[^"@]+@${version}`);
+    newest(text, String.raw`^\s*"${escapePattern(key)}": \["@?[^"@]+@${version}`);
   return ({ name, importer }) => {
     // A version that only one workspace package uses is filed under that package's name.
-    const owner = new RegExp(String.raw`"${escaped(importer)}": \{\s*"name": "([^"]+)"`).exec(text)?.[1];
+    const owner = new RegExp(String.raw`"${escapePattern(importer)}": \{\s*"name": "([^"]+)"`).exec(text)?.[1];
     return (owner === undefined ? undefined : versionAt(`${owner}/${name}`)) ?? versionAt(name);
   };
 }
@@ -76,8 +77,4 @@ function newest(text: string, pattern: string): string | undefined {
   return Array.from(text.matchAll(new RegExp(pattern, "gm")), (match) => match[1]!)
     .sort(compareVersions)
     .at(-1);
-}
-
-function escaped(text: string): string {
-  return text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
 }

@@ -78,6 +78,24 @@ test("the server gets only what it is given, and those values appear nowhere", a
   assert.match(stderr, /^ +\d+ ms -> #1 +{"jsonrpc":"2.0","id":1,"method":"initialize".*\n +\d+ ms <- #1 +{/);
 });
 
+test("secrets among the arguments in a client's file are not printed", async (t) => {
+  const words = [
+    "--api-key",
+    "hush-hush-1",
+    "--token=hush-hush-2",
+    "DB_PASSWORD=hush-hush-3",
+    "postgres://ann:hush-hush-4@db/shop",
+  ];
+  const args = ["fail.js", ...words, "--header", "Authorization: Bearer hush-hush-5", "--keyboard", "plain"];
+  const cwd = folder(t, {
+    "fail.js": "console.error(process.argv.join()); process.exit(1);",
+    "mcp.json": { mcpServers: { shop: { command: process.execPath, args } } },
+  });
+  const { stdout } = await cli(["probe", "--servers", "mcp.json", "--format", "json"], { cwd });
+  assert.match(stdout, /--api-key,\*{3}api-key\*{3},.*--keyboard,plain/);
+  assert.doesNotMatch(stdout, /hush/);
+});
+
 test("a secret is masked in each spelling, and put back for a replay", () => {
   const mask = new Mask([
     ["KEY", "pä ss/word"],

@@ -1,8 +1,8 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { scratchDir } from "../cli/support.js";
 
 export const ROOT = join(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "dist/cli.js");
@@ -36,13 +36,8 @@ export const probe = (command, ...flags) => report(["probe", ...flags, "--", ...
 
 /** A folder that lasts for one test. With files, it also sees this package's dependencies. */
 export function folder(t, files) {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), "live test ")));
-  t.after(() => rmSync(dir, { recursive: true }));
+  const dir = scratchDir(t, files);
   if (files) symlinkSync(join(ROOT, "node_modules"), join(dir, "node_modules"), "junction");
-  for (const [name, content] of Object.entries(files ?? {})) {
-    mkdirSync(dirname(join(dir, name)), { recursive: true });
-    writeFileSync(join(dir, name), typeof content === "string" ? content : JSON.stringify(content));
-  }
   return dir;
 }
 

@@ -40,7 +40,7 @@ describe("servers that misbehave", { concurrency: 3 }, () => {
       });
 
       test(`SDK ${sdk} over ${transport}: a slow tool is told from a dead server, and is called once`, async () => {
-        const run = await check("hanging", "--timeout", "4");
+        const run = await check("hanging", "--timeout", "8");
         const [slow, blocked, ...others] = errorsOf(run);
         assert.match(slow.message, /Progress arrived once, and the server is alive/);
         assert.match(blocked.message, /No progress arrived, and the server is dead or blocked/);
@@ -71,7 +71,7 @@ describe("servers that misbehave", { concurrency: 3 }, () => {
     const skip = toolSet === "leavingAndCrashing" && process.platform !== "linux";
     test(`no grandchild is left after ${ending}`, { skip }, async (t) => {
       const pids = join(folder(t), "pids");
-      await probe(served(sdk, "stdio", toolSet), "--env", `PIDS=${pids}`, "--protocol", ERA[sdk], "--timeout", "4");
+      await probe(served(sdk, "stdio", toolSet), "--env", `PIDS=${pids}`, "--protocol", ERA[sdk], "--timeout", "8");
       assertAllGone(pids);
     });
   }

@@ -3,8 +3,9 @@ import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "node:test";
 import { parse } from "yaml";
+import { scratchDir } from "../cli/support.js";
 import { GitHubStandIn, TOKEN } from "./github-stand-in.js";
-import { execute, manifest, PROJECT, scratch, server, TestRepository } from "./repository.js";
+import { execute, manifest, PROJECT, server, TestRepository } from "./repository.js";
 
 const action = parse(readFileSync(join(PROJECT, "action.yml"), "utf8"));
 
@@ -23,7 +24,7 @@ function runStep(step, { actionPath, workspace, inputs, env }) {
 }
 
 test("the action builds itself from a bare checkout and reviews the pull request", async (t) => {
-  const actionPath = scratch(t);
+  const actionPath = scratchDir(t);
   const isCommitted = (path) => !["node_modules", "dist", ".git"].includes(relative(PROJECT, path));
   cpSync(PROJECT, actionPath, { recursive: true, filter: isCommitted });
   const repository = TestRepository.withChange(

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { filler, manifest, scratch, server, TestRepository } from "./repository.js";
+import { scratchDir } from "../cli/support.js";
+import { filler, manifest, server, TestRepository } from "./repository.js";
 
 const OLD = 'console.log("old");';
 const NEW = 'console.log("new");';
@@ -9,7 +10,7 @@ const UPDATE = [...USE, "--update-baseline"];
 
 /** A baseline needs no git, so these folders have none. */
 function folder(t, files) {
-  const project = new TestRepository(scratch(t));
+  const project = new TestRepository(scratchDir(t));
   project.write({ "package.json": manifest(), ...files });
   return project;
 }

@@ -1,7 +1,7 @@
 import { execFile, execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { scratchDir } from "../cli/support.js";
 
 export const PROJECT = join(import.meta.dirname, "../..");
 export const CLI = join(PROJECT, "dist/cli.js");
@@ -38,12 +38,6 @@ export function filler(name, count = 10) {
   return Array.from({ length: count }, (_, index) => `export const ${name}${index} = ${index};`);
 }
 
-export function scratch(t) {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), "mcp-codemod test ")));
-  t.after(() => rmSync(dir, { recursive: true, force: true }));
-  return dir;
-}
-
 export function execute(program, args, { cwd, env }) {
   return new Promise((resolve) => {
     execFile(program, args, { cwd, env: { ...ENV, ...env }, maxBuffer: Infinity }, (error, stdout, stderr) =>
@@ -60,7 +54,7 @@ export class TestRepository {
 
   /** `files` become the first commit of `main`. */
   static create(t, files) {
-    const repository = new TestRepository(scratch(t));
+    const repository = new TestRepository(scratchDir(t));
     repository.git("init", "--quiet", "--initial-branch=main");
     repository.commit({ "package.json": manifest(), ...files });
     return repository;
@@ -75,7 +69,7 @@ export class TestRepository {
   }
 
   clone(t, ...options) {
-    const copy = new TestRepository(scratch(t));
+    const copy = new TestRepository(scratchDir(t));
     copy.git("clone", "--quiet", ...options, `file://${this.dir}`, ".");
     return copy;
   }

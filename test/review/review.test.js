@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { scratchDir } from "../cli/support.js";
 import { GitHubStandIn, unprocessable } from "./github-stand-in.js";
-import { filler, manifest, scratch, server, TestRepository } from "./repository.js";
+import { filler, manifest, server, TestRepository } from "./repository.js";
 
 const OLD = 'console.log("old");';
 const NEW = 'console.log("new");';
@@ -258,7 +259,7 @@ test("--dry-run prints the review, and needs no token", async (t) => {
 });
 
 test("ignores hold, and nothing of the pull request is run", async (t) => {
-  const ran = join(scratch(t), "ran");
+  const ran = join(scratchDir(t), "ran");
   const leaveTrace = `process.getBuiltinModule("fs").writeFileSync(${JSON.stringify(ran)}, "");`;
   const { github, review } = await pullRequest(t, {
     "package.json": manifest({ scripts: { prepare: "node trace.js", postinstall: "node trace.js" } }),
@@ -317,7 +318,7 @@ test("names what is wrong with its settings, and never prints the token", async 
 });
 
 test("a link in the pull request does not open files outside it", async (t) => {
-  const outside = new TestRepository(scratch(t));
+  const outside = new TestRepository(scratchDir(t));
   outside.write({ "private.ts": 'export const name = "private_tool";\n' });
   const source = server(["server.registerTool(name, {}, async () => {});"], ['import { name } from "./linked.js";']);
   const { repository, github, review } = await pullRequest(t, { "src/index.ts": source });

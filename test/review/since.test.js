@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { filler, manifest, scratch, server, TestRepository } from "./repository.js";
+import { scratchDir } from "../cli/support.js";
+import { filler, manifest, server, TestRepository } from "./repository.js";
 
 const OLD = 'console.log("old");';
 const NEW = 'console.log("new");';
@@ -69,7 +70,7 @@ test("counts uncommitted work, and leaves the tree, the index and the temporary 
     readdirSync(repository.dir, { recursive: true }),
     repository.read("src/index.ts"),
   ];
-  const [before, temporary] = [state(), scratch(t)];
+  const [before, temporary] = [state(), scratchDir(t)];
   const { found } = await repository.scan(["--since", "HEAD"], { env: { TMPDIR: temporary } });
   assert.deepEqual(found, [`src/extra.ts: ${NEW}`]);
   assert.deepEqual(state(), before);
@@ -158,7 +159,7 @@ test("says what to do about a shallow clone, a wrong name and a folder outside g
   const origin = TestRepository.withChange(t, base, { "src/index.ts": server([OLD, NEW]) });
   origin.commit();
   const shallow = origin.clone(t, "--depth=1", "--no-single-branch");
-  const plain = new TestRepository(scratch(t));
+  const plain = new TestRepository(scratchDir(t));
   plain.write(base);
   for (const { repository, ref, message } of [
     { repository: shallow, ref: "HEAD~1", message: /shallow.*git fetch --unshallow.*fetch-depth: 0/ },
@@ -181,7 +182,7 @@ test("a shallow clone is enough when it has the commit's parent", async (t) => {
 
 /** Sets each git setting to a script that leaves a file behind, and returns that file's path. */
 function tripwire(t, repository, settings) {
-  const dir = scratch(t);
+  const dir = scratchDir(t);
   const script = `#!/bin/sh\ntouch '${dir}/ran'\nexit 1\n`;
   for (const name of ["program", "post-checkout", "post-index-change", "reference-transaction"]) {
     writeFileSync(join(dir, name), script, { mode: 0o755 });

@@ -1,4 +1,4 @@
-import { escapePattern } from "../mask.ts";
+import { escapePattern } from "../../project/escape-pattern.ts";
 import type { Exchange, WireFault } from "../observation.ts";
 import { valueAt } from "../wire/json.ts";
 import { METHOD_NOT_FOUND } from "../wire/protocol.ts";

@@ -1,9 +1,9 @@
+import { escapePattern } from "../../project/escape-pattern.ts";
 import { isRecord } from "../../project/json.ts";
 import type { Schema } from "../../model/schema.ts";
 import type { Server, Tool } from "../../model/server.ts";
 import type { Call, SessionCheck } from "../check-session.ts";
 import { resultText } from "../checks/call-reply.ts";
-import { escapePattern } from "../mask.ts";
 import type { WireFault } from "../observation.ts";
 import { valueAt } from "../wire/json.ts";
 

@@ -6,7 +6,6 @@ export const MODERN = "2026-07-28";
 
 export const REVISION_KEY = "io.modelcontextprotocol/protocolVersion";
 export const METHOD_NOT_FOUND = -32601;
-export const UNSUPPORTED_REVISION = -32022;
 
 /** Revisions are dates, so they sort as text. */
 export function isModern(revision: string): boolean {
