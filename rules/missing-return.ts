@@ -1,6 +1,7 @@
 import type { FallbackResult, Fix } from "../src/model/repair.ts";
-import type { Exit } from "../src/model/server.ts";
+import type { Exit, Outcome } from "../src/model/server.ts";
 import { describeShapes } from "../src/model/problem.ts";
+import { hasContentArray, mayBeError } from "../src/model/validity.ts";
 import type { Rule } from "./rule.ts";
 import { aboutCall, contains, firstPrivateExit, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
 import { safeFix } from "./shared/edit-site.ts";
@@ -62,6 +63,7 @@ function describe({ tool, outcome: { shape, exits, conditions } }: Call): string
  * its caller is repaired instead, unless other tools leave by that exit too.
  */
 function exitToRepair({ tool, outcome }: Call, sites: Sites): Exit | undefined {
+  if (outcome.exits[0]?.functionPromisesResult) return outcome.exits[0];
   const exits = outcome.exits.slice(firstPrivateExit(outcome));
   return exits.find((exit, index) => {
     const next = exits[index + 1];
@@ -74,7 +76,7 @@ function exitToRepair({ tool, outcome }: Call, sites: Sites): Exit | undefined {
 
 function fixAt(exit: Exit, sites: Sites): Fix | undefined {
   const passing = sites.through(exit).filter(({ outcome }) => ["undefined", "null"].includes(outcome.shape.kind));
-  const result = fallbackFor(passing);
+  const result = fallbackFor(passing, subjectOf(sites.through(exit)));
   const description = result.isError ? "Return an error result" : "Return a short success result";
   // Where another tool may legally return nothing by the same exit, its replies change too.
   const safe = passing.every(({ problems, handler }) => problems.length > 0 && !handler.contract.unenforced);
@@ -89,21 +91,33 @@ function fixAt(exit: Exit, sites: Sites): Fix | undefined {
   return { ...safeFix(description, { kind: "return-result", function: exit.function, ...place, result }), safe };
 }
 
+function subjectOf(calls: readonly Call[]): string {
+  const [name, ...others] = new Set(calls.map(({ tool }) => tool?.name));
+  return name !== undefined && others.length === 0 ? name : "The tool";
+}
+
 /** One result must be true of every call that ends here, so it claims success only if all of them have earned it. */
-function fallbackFor(calls: readonly Call[]): FallbackResult {
+function fallbackFor(calls: readonly Call[], subject: string): FallbackResult {
   const plain = calls.some(({ handler }) => handler.contract.resultsAreData) || undefined;
   const blocks = calls.every(({ handler }) => handler.contract.blocks) || undefined;
   if (calls.every(({ tool }) => !tool)) return { text: "Unknown tool.", isError: true, plain, blocks };
-  const [name, ...others] = new Set(calls.map(({ tool }) => tool?.name));
-  const subject = name !== undefined && others.length === 0 ? name : "The tool";
   if (calls.every(isPlainSuccess)) return { text: `${subject} finished.`, isError: false, plain, blocks };
-  const failed = calls.every(({ outcome }) => outcome.exits.some(({ caughtAt }) => caughtAt));
+  const failed = calls.every(({ outcome }) => wasCaught(outcome));
   return { text: `${subject} ${failed ? "failed" : "produced no result"}.`, isError: true, plain, blocks };
 }
 
 /** A tool with an output schema cannot succeed without a value for it. */
-function isPlainSuccess({ tool, handler, outcome: { exits } }: Call): boolean {
+function isPlainSuccess({ tool, handler, outcome }: Call): boolean {
+  const { exits } = outcome;
   const neverReturns = exits[0] !== undefined && !exits[0].functionReturnsValues;
   const takesText = !tool?.output || handler.contract.annotation?.kinds.join() === "string";
-  return tool !== undefined && takesText && neverReturns && !exits.some(({ caughtAt }) => caughtAt);
+  // Where the tool has a success of its own to report, a helper that returns nothing may well be the failure.
+  const succeedsElsewhere = handler.outcomes.some(
+    (other) => hasContentArray(other.shape) && !mayBeError(other.shape) && !wasCaught(other),
+  );
+  return tool !== undefined && takesText && neverReturns && !succeedsElsewhere && !wasCaught(outcome);
+}
+
+function wasCaught({ exits }: Outcome): boolean {
+  return exits.some(({ caughtAt }) => caughtAt);
 }

@@ -185,6 +185,8 @@ export interface Exit {
   readonly functionIsAsync?: boolean;
   /** Its declared return type is a string. */
   readonly functionDeclaresText?: boolean;
+  /** Its declared type is that of a tool result, or it builds one and never returns it. No caller counts on nothing. */
+  readonly functionPromisesResult?: boolean;
   /** Other code looks at what this function returns, so a repair belongs at a later exit. Never true of the last. */
   readonly shared: boolean;
   /** The `catch` clause, or `.catch` callback, that the path left through. */

@@ -1,7 +1,7 @@
 import type { Condition as Test, Exit, Outcome } from "../../model/server.ts";
 import { and, compatible, type Condition } from "../conditions.ts";
 import type { Departure, Frame, Step } from "../frame.ts";
-import { spanOf, type Expression } from "../ir.ts";
+import { spanOf, type Expression, type FunctionNode } from "../ir.ts";
 import type { Run } from "../run.ts";
 import type { Atom, Term } from "../terms.ts";
 import { optionsOf, sameAtom } from "../unions.ts";
@@ -81,9 +81,18 @@ function exitOf(run: Run, frame: Frame, { kind, at, expression, value, trail }: 
     functionReturnsValues: origin.returnsValues,
     functionIsAsync: origin.async,
     functionDeclaresText: origin.returnType?.kind === "primitive" && origin.returnType.type === "string",
+    functionPromisesResult: promisesResult(run, origin),
     shared: !last && run.histories.get(origin)!.inspected,
     caughtAt: caughtAt && spanOf(caughtAt),
   };
+}
+
+function promisesResult(run: Run, origin: FunctionNode): boolean {
+  const { returnType, returnsValues, file, start, end } = origin;
+  if (run.roles.get(origin) !== "builds-result") return false;
+  const type = returnType?.kind === "reference" && returnType.path[0] === "Promise" ? returnType.args[0] : returnType;
+  if (type?.kind === "reference") return /(?:Result|Response|Reply)$/.test(type.path.at(-1)!);
+  return !returnsValues && /\bcontent: *\[\s*\{\s*type:/.test(run.host.unit(file)?.text.slice(start, end) ?? "");
 }
 
 function testsOf(run: Run, trail: Step | undefined): Test[] {

@@ -11,8 +11,6 @@ import { release } from "./unused.ts";
 
 /** Returns each result that a block builds last and then drops. Gives the statements that now leave the function. */
 export function returnForgotten(rewrite: Rewrite, returner: FunctionNode, block: Block): Node[] {
-  // The type of such a result need not be the one that an annotation asks for.
-  if (!/^$|\bCallToolResult\b|\bany\b/.test(returner.getReturnTypeNode()?.getText() ?? "")) return [];
   if (imposedOn(rewrite.files, returner).some((type) => !isOpaque(type) && !hasMember(type, "content"))) return [];
 
   return lastStatements(block).flatMap((last) => {

@@ -7,9 +7,9 @@ import { fileOf } from "./files.ts";
 import { alwaysLeaves, clausesLeave } from "./flow.ts";
 import { bracketBody, joinStranded, requireNoLostResult, returnForgotten } from "./forgotten.ts";
 import { extraFields, fallbackCode } from "./results.ts";
-import { layOutAt, type Rewrite } from "./rewrite.ts";
+import type { Rewrite } from "./rewrite.ts";
 import { allowReturnedResult, allowReturnedText, returnsKeepLiterals } from "./signatures.ts";
-import { afterLineComments, continuesLine } from "./style.ts";
+import { continuesLine } from "./style.ts";
 import { isFunction } from "./syntax.ts";
 
 export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "return-result" }>): void {
@@ -24,7 +24,7 @@ export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "
   const bareReturn = repair.at && files.find(repair.at, Node.isReturnStatement, "a return");
   if (!plain && (bareReturn ? joinStranded(rewrite, bareReturn) : bracketBody(rewrite, returner))) return;
   const returned = plain || bareReturn ? [] : returnForgotten(rewrite, returner, block);
-  if (returned.length > 0 && alwaysLeaves(block, returned)) return;
+  if (returned.length > 0 && alwaysLeaves(block, returned)) return allowReturnedResult(rewrite, returner, []);
 
   if (!isError) requireNoLostResult(rewrite, returner);
 
@@ -45,20 +45,8 @@ function giveValue(rewrite: Rewrite, statement: ReturnStatement, keyword: string
   const start = statement.getStart();
   const end = start + "return".length;
   // A bare `return` ends at its line's end, but a value would run on into a next line that starts with a bracket.
-  const { text, style } = fileOf(statement);
-  const code = layOutAt(statement, start, [keyword, " ", value, continuesLine(text.slice(end)) ? ";" : ""]).before;
-  if (!code.includes("\n") || !isOneLineGuard(statement)) return rewrite.splice(statement, start, end, code);
-  const indent = indentAt(text, start);
-  const body = onOwnLine(statement, [keyword, " ", value, style.semicolon], indent + style.indent);
-  rewrite.replaceSyntax(statement, start, statement.getEnd(), ["{", body, `${indent}}`].join(style.newline));
-}
-
-/** It stands as in `if (test) return;`, alone on its line. */
-function isOneLineGuard(statement: ReturnStatement): boolean {
-  const { text } = fileOf(statement);
-  const guard = statement.getParent();
-  if (!Node.isIfStatement(guard) || guard.getElseStatement() || guard.getText().includes("\n")) return false;
-  return startsLine(text, guard.getStart()) && afterLineComments(text, guard.getEnd()) !== undefined;
+  const runsOn = continuesLine(fileOf(statement).text.slice(end));
+  rewrite.splice(statement, start, end, rewrite.layOutAt(statement, [keyword, " ", value, runsOn ? ";" : ""]).before);
 }
 
 /** Puts the statement where the only gap is, if that is a last `catch` or a missing `default`; else at the block's end. */

@@ -1,10 +1,11 @@
-import { indentAt, lineStart } from "../lines.ts";
+import { lineStart, startsLine } from "../lines.ts";
 import { Node, SyntaxKind } from "./morph.ts";
 import type { Edit } from "../../model/repair.ts";
 import { type CleanUp, Declined, type Spelling } from "../speller.ts";
 import { type Code, HOLE, type Layout, layOut, oneLine } from "./code.ts";
 import { fileOf, type Files, indentOf, nodesAround } from "./files.ts";
 import { type Additions, listEdits, type ListNode } from "./lists.ts";
+import { afterLineComments } from "./style.ts";
 import { inPlaceOf, type Term, termOf } from "./terms.ts";
 
 /** `outer` gives way to `term`, whose hole is `inner`. */
@@ -106,6 +107,22 @@ export class Rewrite {
     }
   }
 
+  /** Lays code out for the place of a node. A one-line guard gets braces if its `return` no longer fits. */
+  layOutAt(node: Node, code: Code, hole?: string): Layout {
+    const { text, style } = fileOf(node);
+    const [start, outer] = [node.getStart(), indentOf(node)];
+    const width = isInOneLineList(node) ? Infinity : style.width;
+    const column = start - lineStart(text, start);
+    const layout = layOut(code, { style: { ...style, width }, indent: outer, column, hole });
+    const statement = layout.before.includes("\n") ? guardedReturnOf(node) : undefined;
+    if (!statement) return layout;
+
+    const indent = outer + style.indent;
+    this.splice(node, statement.getStart(), statement.getStart(), `{${style.newline}${indent}`);
+    this.splice(node, statement.getEnd(), statement.getEnd(), `${style.newline}${outer}}`);
+    return layOut(code, { style, indent, column: indent.length + start - statement.getStart(), hole });
+  }
+
   finish(): Spelling {
     for (const [name, key] of this.#keys) {
       if (!this.#changes.some(({ outer }) => outer === name))
@@ -141,7 +158,7 @@ export class Rewrite {
     if (Node.isShorthandPropertyAssignment(parent)) code = [this.#keys.get(outer) ?? outer.getText(), ": ", code];
     if (Node.isArrowFunction(parent) && oneLine(code, style, inner.getText()).startsWith("{")) code = ["(", code, ")"];
 
-    const { before, after } = layOutAt(outer, outer.getStart(), code, inner.getText());
+    const { before, after } = this.layOutAt(outer, code, inner.getText());
     const opening = { file, start: outer.getStart(), end: after ? inner.getStart() : outer.getEnd(), text: before };
     if (!after) return { opening };
 
@@ -156,16 +173,14 @@ function requireNoComment(anchor: Node, start: number, end: number): void {
   if (/\/[/*]/.test(fileOf(anchor).text.slice(start, end))) throw new Declined("the change would drop a comment");
 }
 
-/** Lays code out for an offset in the file that holds `anchor`. */
-export function layOutAt(anchor: Node, offset: number, code: Code, hole?: string): Layout {
-  const { text, style } = fileOf(anchor);
-  const width = isInOneLineList(anchor) ? Infinity : style.width;
-  return layOut(code, {
-    style: { ...style, width },
-    indent: indentAt(text, offset),
-    column: offset - lineStart(text, offset),
-    hole,
-  });
+/** The statement that a node is, or is returned by, where that stands as in `if (test) return;` alone on its line. */
+function guardedReturnOf(node: Node): Node | undefined {
+  const statement = [node, node.getParent()].find(Node.isReturnStatement);
+  const guard = statement?.getParent();
+  if (!Node.isIfStatement(guard) || guard.getElseStatement() || guard.getText().includes("\n")) return undefined;
+  const { text } = fileOf(node);
+  const isAlone = startsLine(text, guard.getStart()) && afterLineComments(text, guard.getEnd()) !== undefined;
+  return isAlone ? statement : undefined;
 }
 
 /** Breaking new code into lines would look worse there than a long line does. */
