@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { causeOf, UserError } from "../model/user-error.ts";
 import { printable } from "../report/printable.ts";
+import type { Report } from "../report/report.ts";
 
 /** Writes a result to the file given with `--output`, or else to stdout. A reader that has gone away is no failure. */
 export async function writeResult(text: string, file?: string): Promise<void> {
@@ -29,6 +30,17 @@ function writeStdout(text: string): Promise<void> {
 /** Prints one line of diagnostics on stderr. */
 export function warn(message: string): void {
   console.error(`mcp-codemod: ${printable(message)}`);
+}
+
+/** Of all that a command prints, only the text report says why a server could not be checked. */
+export function warnOfUnchecked(
+  { live }: Report,
+  { format = "text", diff }: { format?: string; diff?: boolean },
+): void {
+  if (format === "text" && !diff) return;
+  for (const { name, target, error } of live?.servers ?? []) {
+    if (error) warn(`the live check of ${name ?? target} was not possible: ${error}`);
+  }
 }
 
 /** Whether the result may be coloured: it goes to a terminal, or `FORCE_COLOR` asks, and `NO_COLOR` does not forbid. */

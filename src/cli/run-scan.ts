@@ -6,7 +6,7 @@ import type { ScanOptions } from "../scan/scan.ts";
 import type { Arguments, ExitCode, Values } from "./command.ts";
 import type { scanOptions } from "./commands/scan.ts";
 import { liveOptions } from "./live-options.ts";
-import { usesColour, warn, writeResult } from "./output.ts";
+import { usesColour, warn, warnOfUnchecked, writeResult } from "./output.ts";
 
 export async function runScan({ values, positionals, trailing }: Arguments<typeof scanOptions>): Promise<ExitCode> {
   checkFlags(values);
@@ -28,6 +28,7 @@ export async function runScan({ values, positionals, trailing }: Arguments<typeo
     await writeResult(await render(report, { cwd, sources, colour: usesColour(output), fixes }), output);
   }
   if (scan.servers.length === 0) warn(`no MCP server found in ${paths.join(", ") || "this folder"}`);
+  warnOfUnchecked(report, values);
   return exitCodeOf(report);
 }
 

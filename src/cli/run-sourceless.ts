@@ -5,7 +5,7 @@ import { loadRenderer } from "../report/formats.ts";
 import type { Report } from "../report/report.ts";
 import type { ExitCode, Values } from "./command.ts";
 import type { sourcelessOptions } from "./live-options.ts";
-import { usesColour, writeResult } from "./output.ts";
+import { usesColour, warnOfUnchecked, writeResult } from "./output.ts";
 
 /** Runs a check that reads no source, and prints its report. */
 export async function runSourceless(
@@ -17,5 +17,6 @@ export async function runSourceless(
   const report = await check(readSettings(values, command));
   const context = { cwd: process.cwd(), sources: new Sources(), colour: usesColour(values.output) };
   await writeResult(await render(report, context), values.output);
+  warnOfUnchecked(report, values);
   return exitCodeOf(report);
 }

@@ -14,7 +14,9 @@ export function repositoryPaths(cwd: string): (file: string) => string {
 }
 
 /** The fault, its effect if known, and its remedy, as sentences that can run on from one another. */
-export function sentencesOf({ message, effect, help }: ReportedFinding): string[] {
+export function sentencesOf({ message: fault, effect, help, file, tool }: ReportedFinding): string[] {
+  // With no line to point at, only the tool says where the fault is.
+  const message = file === undefined && tool !== undefined ? `${fault} (tool \`${tool}\`)` : fault;
   return [message, effect ?? [], help].flat().map((text) => printable(text).replace(/(?<![.?!…])$/, "."));
 }
 

@@ -104,6 +104,15 @@ describe("HTTP", { concurrency: 2 }, () => {
     assert.match(live.servers[0].notes.join(), /silent on stdio.*http:\/\/127\.0\.0\.1:\d+\/mcp/);
   });
 
+  test("a port that another program holds is no fault, and that program is not checked instead", async (t) => {
+    const url = await serve(t, (_, response) => response.end());
+    const command = ["--env", `PORT=${new URL(url).port}`, "--", ...served("1.32", "http", "healthy")];
+    const [found, named] = [await cli(["probe", ...command]), await cli(["probe", "--url", url, ...command])];
+    assert.deepEqual([found.code, named.code], [2, 2]);
+    assert.match(found.stderr, /its port is in use/);
+    assert.match(named.stderr, /another program already listens at/);
+  });
+
   test("a rate limit is no fault", async (t) => {
     const { faults, live } = await report([
       "probe",

@@ -208,3 +208,14 @@ test("what a server sends cannot steer the terminal", async () => {
   assert.match(stdout, /missing-return/);
   assert.ok(!(stdout + stderr).includes("\u001B"));
 });
+
+test("a CI format names the tool of a fault that has no line, and the server that could not be run", async (t) => {
+  const [command, ...args] = scripted({
+    tools: [{ name: "lookup", result: { content: [{ type: "text", text: 7 }] } }],
+  });
+  const cwd = folder(t, { "mcp.json": { servers: { shop: { command, args }, gone: { command: "no-such-command" } } } });
+  const { stdout, stderr, code } = await cli(["probe", "--servers", "mcp.json", "--format", "github"], { cwd });
+  assert.match(stdout, /^::error title=mcp-codemod non-string-text::shop: .* \(tool `lookup`\)/);
+  assert.match(stderr, /the live check of gone was not possible: cannot start no-such-command/);
+  assert.equal(code, 2);
+});

@@ -1,10 +1,10 @@
-import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Exchange, type Failure, isTurnedAway, type WireFault } from "../observation.ts";
 import { strayFaults } from "../checks/strays.ts";
 import type { Target } from "../target.ts";
 import { ProcessLog } from "../writes/process-log.ts";
 import { valueAt } from "./json.ts";
+import { accepts } from "./ports.ts";
 import { isModern } from "./protocol.ts";
 import { ServerProcess } from "./server-process.ts";
 import { CLIENT_INFO, Session, type Tracer } from "./session.ts";
@@ -180,16 +180,4 @@ export class Connection {
 function isWrongDoor(failure: Failure | undefined): boolean {
   if (failure?.kind === "cut") return true;
   return failure?.kind === "http" && !isTurnedAway(failure) && failure.status! < 500;
-}
-
-function accepts({ hostname, port, protocol }: URL): Promise<boolean> {
-  return new Promise((resolve) => {
-    const host = hostname.replace(/^\[|\]$/g, "");
-    const socket = connect({ host, port: Number(port) || (protocol === "https:" ? 443 : 80), timeout: 1000 });
-    const settle = (open: boolean) => (): void => {
-      socket.destroy();
-      resolve(open);
-    };
-    socket.on("connect", settle(true)).on("error", settle(false)).on("timeout", settle(false));
-  });
 }
