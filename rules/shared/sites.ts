@@ -6,7 +6,7 @@ import { callsOf, contains, type Call } from "./calls.ts";
 import { schemasOf, type SchemaUse } from "./schema-verdict.ts";
 
 /** The fields that lead from a result to its blocks. The data below any other field is never rewritten. */
-const STRUCTURE = new Set(["content", "toolResult", "resource"]);
+const STRUCTURE = new Set(["content", "blocks", "toolResult", "resource"]);
 
 /**
  * What passes each place in the source, over all tools of all servers. An edit is shared by everything that passes it,

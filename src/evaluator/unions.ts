@@ -121,7 +121,11 @@ export function where(term: Term, test: (atom: Atom) => Condition | boolean): Co
   if (term.kind !== "union") return Number(test(term));
   const verdicts = term.options.map(({ atom }) => Number(test(atom)));
   if (verdicts.every((verdict) => verdict === verdicts[0])) return verdicts[0]!;
-  return whereAny(term.options.keys(), (index) => and(term.options[index]!.when, verdicts[index]!));
+  const passing = (index: number): Condition => and(term.options[index]!.when, verdicts[index]!);
+  const found = whereAny(term.options.keys(), passing);
+  // Where the whole is too much to keep, a test must still be exact for nothing, as findings rest on that.
+  const index = isLargerThan(found, 1) ? -1 : term.options.findIndex(({ atom }) => isNullish(atom));
+  return index < 0 ? found : or(passing(index), and(found, not(term.options[index]!.when)));
 }
 
 /** Replaces each possible option by a value. The path is not narrowed for that. */

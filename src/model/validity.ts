@@ -1,7 +1,7 @@
 import { blockProblems, elementProblems, isBlock, SDK_BLOCKS } from "./block-validity.ts";
 import { describeShapes, isNothing, lacks, problem, shapesOtherThan, within, type Problem } from "./problem.ts";
 import type { Contract } from "./server.ts";
-import type { Shape, Value } from "./value.ts";
+import { PARSED_BODY, type Shape, type Value } from "./value.ts";
 
 export interface Expectation {
   /** What the framework accepts besides a result object. The wire accepts nothing else. */
@@ -18,6 +18,7 @@ export interface Expectation {
  */
 export function resultProblems(result: Shape, expectation: Expectation = {}): Problem[] {
   const { contract = {} } = expectation;
+  if (result.className === PARSED_BODY && wantsText(contract)) return dataProblems(result, expectation);
   if (result.kind === "unknown" || result.kind === "promise") return [];
   if (isNothing(result)) {
     const legal = contract.nothing || (result.kind === "null" && contract.data);
@@ -55,15 +56,18 @@ export function mayBeError(result: Shape): boolean {
 }
 
 /** Any data is legal, except what the handler's own annotation forbids, and what the SDK's classes refuse. */
+function wantsText({ annotation }: Contract): boolean {
+  return annotation?.kinds.join() === "string";
+}
+
 function dataProblems(result: Shape, expectation: Expectation): Problem[] {
   if (result.className === "CallToolResult") return objectProblems(result, expectation);
   if (result.className === "ToolResult")
     return (result.fields?.get("blocks")?.shapes ?? []).flatMap((blocks) => dataProblems(blocks, {}));
   const annotation = expectation.contract?.annotation;
   if (annotation && !annotation.kinds.includes(result.kind)) {
-    const wantsText = annotation.kinds.length === 1 && annotation.kinds[0] === "string";
     const message = `The tool is annotated ${annotation.text}, but returns ${describeShapes([result])}`;
-    return [problem(wantsText ? "non-string-text" : "not-as-annotated", message, [result])];
+    return [problem(wantsText({ annotation }) ? "non-string-text" : "not-as-annotated", message, [result])];
   }
   return [result, ...(result.items ?? []).flatMap(({ shapes }) => shapes)]
     .filter(({ className }) => SDK_BLOCKS.has(className ?? ""))

@@ -56,6 +56,9 @@ export interface Shape {
   readonly caught?: boolean;
 }
 
+/** Python: the `className` of the parsed body of an HTTP response, which is as good as never a string. */
+export const PARSED_BODY = "parsed JSON body";
+
 /** Describes a JSON value from the wire in the same terms as a value in source. */
 function valueOfJson(json: unknown): Value {
   return { shapes: [shapeOfJson(json)] };

@@ -9,8 +9,8 @@ import type { Module } from "../evaluator/scope.ts";
 import type { SearchHost } from "../evaluator/search/search-host.ts";
 import type { Units } from "../evaluator/search/units.ts";
 import { serversOf } from "../evaluator/serving/servers.ts";
-import { isNullish, literal, newArray, newCell, newObject, opaque } from "../evaluator/terms.ts";
-import type { Atom, ObjectAtom, Opaque, Term } from "../evaluator/terms.ts";
+import { literal, newArray, newCell, newObject, opaque } from "../evaluator/terms.ts";
+import type { ObjectAtom, Opaque, Term } from "../evaluator/terms.ts";
 import { either, within } from "../evaluator/unions.ts";
 import type { Server } from "../model/server.ts";
 import type { Span } from "../model/span.ts";
@@ -21,13 +21,13 @@ import { builtInMethod } from "./builtins/methods.ts";
 import { libraryOf } from "./builtins/packages.ts";
 import { callUnknown } from "./builtins/unknown-calls.ts";
 import { MAIN_GUARD } from "./entries.ts";
+import { nameOf } from "./names.ts";
 import { processOf } from "./process.ts";
 import { INIT, type Resolver } from "./resolver.ts";
 import { adoptServerType } from "./sdks/index.ts";
 import { bindArguments } from "./semantics/arguments.ts";
 import { attribute } from "./semantics/attributes.ts";
 import { callInstance, initialise } from "./semantics/classes.ts";
-import { isTuple } from "./semantics/containers.ts";
 import { unwrapped } from "./semantics/functions.ts";
 import { isFilled } from "./semantics/operators.ts";
 import type { PythonUnit } from "./syntax/unit.ts";
@@ -53,6 +53,7 @@ export class PythonHost implements SearchHost {
   readonly bindArguments = bindArguments;
   readonly initialise = initialise;
   readonly callInstance = callInstance;
+  readonly nameOf = nameOf;
   readonly truthy = isFilled;
   readonly plainResults = true;
   readonly #project: Project;
@@ -75,17 +76,6 @@ export class PythonHost implements SearchHost {
     this.#resolver = resolver;
     this.#scripts = scripts;
   }
-
-  readonly nameOf = (atom: Atom): string | undefined => {
-    if (atom.kind === "array") return isTuple(atom) ? "tuple" : "list";
-    if (atom.kind === "opaque")
-      return atom.type === "array"
-        ? "list"
-        : atom.parts && atom.type === "object" && !atom.parts.classes
-          ? "dict"
-          : undefined;
-    return isNullish(atom) ? "None" : undefined;
-  };
 
   classDefined(): void {}
 

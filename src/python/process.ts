@@ -1,7 +1,7 @@
 import { NEVER, type Condition } from "../evaluator/conditions.ts";
 import type { FunctionNode } from "../evaluator/ir.ts";
 import type { Run } from "../evaluator/run.ts";
-import type { Term } from "../evaluator/terms.ts";
+import type { Term, Watch } from "../evaluator/terms.ts";
 import type { Server } from "../model/server.ts";
 
 /** What one run has done to the state that Python and the SDKs keep for the whole process. */
@@ -15,6 +15,8 @@ export class Process {
   /** What a server's lifespan has yielded. */
   lifespan?: Term;
   rebound?: Server["reboundStdout"];
+  /** Told what becomes of the name of the tool that a dispatcher is running. */
+  watch?: Watch;
   /** The functions that serve as tools. */
   readonly handlers = new Set<FunctionNode | undefined>();
   /** What to do once start-up is over. */

@@ -151,7 +151,9 @@ export class Serving {
   }
 
   memberSet(holder: Opaque, key: Atom, value: Term): void {
-    if (key.kind === "literal") this.setters.get(holder)?.(String(key.value), value);
+    // A library's class or constant goes by its name.
+    const name = key.kind === "literal" ? String(key.value) : key.kind === "opaque" && key.module && key.key;
+    if (name) this.setters.get(holder)?.(name, value);
   }
 }
 

@@ -20,7 +20,7 @@ const DATA_KEYS = new Set(["structuredContent", "_meta", "data"]);
 export function shapeOf(run: Run, atom: Atom, when: Condition, depth = 0): Shape {
   let shape = describe(run, atom, when, depth);
   if (depth === 0 && run.host.plainResults && needsOtherClass(run, when)) shape = { ...shape, certain: false };
-  const className = run.host.nameOf?.(atom);
+  const className = shape.kind === "string" ? undefined : run.host.nameOf?.(atom);
   return className ? { ...shape, className } : shape;
 }
 

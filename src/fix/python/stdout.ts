@@ -139,7 +139,7 @@ function redirectChild(rewrite: Rewrite, call: Place, { api }: Of<"child">): voi
 function redirectLogger(rewrite: Rewrite, call: Place, { library }: Of<"logger">): void {
   const { file } = call;
   const name = file.source(expect(call, "call").children[0]).split(".").at(-1)!;
-  if (name === "RichHandler")
+  if (/^(RichHandler|Progress|track)$/.test(name))
     return setEntry(rewrite, call, "console", `${imported(rewrite, call, "rich.console", "Console")}(stderr=True)`);
   if (library === "rich" && !spreadOf(call)) return setEntry(rewrite, call, "stderr", "True");
   if (name.endsWith("LoggerFactory"))

@@ -12,6 +12,7 @@ import { anyOf, distribute, union, within } from "../../evaluator/unions.ts";
 import type { Span } from "../../model/span.ts";
 import { keywordsOf, newKeywords, textGiven, valueGiven } from "../semantics/arguments.ts";
 import { unwrapped } from "../semantics/functions.ts";
+import { textAt } from "../semantics/source.ts";
 import { printing } from "../stdout/streams.ts";
 import type { PythonFunction } from "../syntax/unit.ts";
 import { decorator } from "./decorators.ts";
@@ -54,8 +55,8 @@ function runCommand(run: Run, { callback, fallback, subcommands }: Command, site
 /** How likely a command is to serve, by its name and its text. */
 function prospectOf(run: Run, command: Command): number {
   const prospects = withDescendants(command).map(({ name = "", callback }) => {
-    const { origin, scope } = unwrapped(run, callback) ?? {};
-    const text = scope?.unit.text.slice(origin!.start, origin!.end) ?? "";
+    const origin = unwrapped(run, callback)?.origin;
+    const text = origin ? textAt(run, origin) : "";
     return SERVING_NAME.test(name) ? 2 : Number(SERVING_TEXT.test(text));
   });
   return Math.max(...prospects);

@@ -27,7 +27,15 @@ import { contextManager, enter, newManager } from "../semantics/contexts.ts";
 import { WRAPPED } from "../semantics/functions.ts";
 import { ASYNC_SUBPROCESS, SUBPROCESS, system } from "../stdout/children.ts";
 import { LOGGING, LOGURU, RICH, structlogLibrary } from "../stdout/loggers.ts";
-import { descriptorWrite, otherStream, printing, rewrap, replaceDescriptor, sysLibrary } from "../stdout/streams.ts";
+import {
+  descriptorWrite,
+  otherStream,
+  printing,
+  rewrap,
+  replaceDescriptor,
+  sysLibrary,
+  writingTo,
+} from "../stdout/streams.ts";
 import { ARGPARSE, CLICK, CYCLOPTS, TYPER } from "./commands.ts";
 import { BUILTINS, fillDict, openDict } from "./functions.ts";
 import { importModule, iterModules } from "./modules.ts";
@@ -154,7 +162,7 @@ const copy: Behaviour = (run, call) =>
 
 const FIXED: Readonly<Record<string, Library>> = {
   builtins: BUILTINS,
-  json: { dumps, ...each("loads load", loads) },
+  json: { dumps, dump: writingTo("json.dump", "fp", 1), ...each("loads load", loads) },
   asyncio: { ...ASYNCIO, ...ASYNC_TESTS },
   anyio: { run: applyAndWait, to_thread: { run_sync: promising(apply) }, wrap_file: identity },
   trio: { run: applyAndWait },
@@ -175,6 +183,9 @@ const FIXED: Readonly<Record<string, Library>> = {
   pkgutil: each("iter_modules walk_packages", iterModules),
   io: { ...each("StringIO BytesIO", otherStream), TextIOWrapper: rewrap },
   pprint: { pprint: printing("pprint", "stream"), pp: printing("pp", "stream"), pformat: returning("string") },
+  traceback: each("print_exc print_exception print_stack", writingTo("traceback", "file")),
+  yaml: each("dump safe_dump", writingTo("yaml.dump", "stream", 1)),
+  tqdm: { tqdm: { "()": writingTo("tqdm", "file"), write: printing("tqdm.write") } },
   subprocess: SUBPROCESS,
   logging: LOGGING,
   rich: RICH,

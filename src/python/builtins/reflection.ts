@@ -9,6 +9,7 @@ import type { Run } from "../../evaluator/run.ts";
 import { isNullish, literal, newArray, newCell, opaque, typeOf, UNDEFINED } from "../../evaluator/terms.ts";
 import type { Atom, Behaviour, ClassAtom, Invocation, Library, Term } from "../../evaluator/terms.ts";
 import { booleanOf, distribute, either, onlyAtom, stringOf, where, within } from "../../evaluator/unions.ts";
+import { processOf } from "../process.ts";
 import { given } from "../semantics/arguments.ts";
 import { attribute } from "../semantics/attributes.ts";
 import { lineageOf } from "../semantics/classes.ts";
@@ -31,7 +32,8 @@ function hasAttribute(run: Run, holder: Term, name: string | undefined): Conditi
 
 const getattr: Behaviour = (run, call) =>
   distribute(run, argument(call, 1), (key) => {
-    if (key.kind === "literal" || key.kind === "opaque") key.watch?.escaped();
+    // A key that is computed may be made of the tool's name: `f"handle_{name}"`.
+    if (call.args[1]?.source?.node.kind !== "literal") processOf(run).watch?.escaped();
     const name = stringOf(run, key);
     if (name === undefined) return opaque(undefined, call.site);
     return distribute(run, argument(call, 0), (holder) => {

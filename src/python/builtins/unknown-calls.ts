@@ -10,6 +10,7 @@ import { opaque, Trait, type Invocation, type Opaque, type Term } from "../../ev
 import { atomsOf, onlyAtom } from "../../evaluator/unions.ts";
 import { callOnLostServer } from "../sdks/index.ts";
 import { keywordsOf } from "../semantics/arguments.ts";
+import { textAt } from "../semantics/source.ts";
 
 /** The result types of methods that mean the same on whatever has them. */
 export const RESULT_TYPES: ReadonlyMap<string, ValueType> = new Map(
@@ -17,7 +18,7 @@ export const RESULT_TYPES: ReadonlyMap<string, ValueType> = new Map(
     string:
       "lower upper casefold strip lstrip rstrip title capitalize removeprefix removesuffix ljust rjust zfill isoformat strftime read_text hexdigest model_dump_json",
     boolean: "startswith endswith isdigit isalpha isalnum exists is_file is_dir",
-    array: "splitlines readlines fetchall findall rsplit",
+    array: "splitlines readlines fetchall findall rsplit listdir tolist",
     object: "model_dump",
   }).flatMap(([type, names]) => names.split(" ").map((name) => [name, type as ValueType] as const)),
 );
@@ -33,6 +34,11 @@ const PURE = /^(lower|upper|casefold|[lr]?strip|startswith|endswith|split|exists
 const LOOKS_UP = /^(get|match|search|find|index|(call|execute|dispatch|handle|invoke|resolve|run|request|get)(_\w+)?)$/;
 /** The callbacks of a web framework answer HTTP requests. */
 const NEVER_ON_STDIO = /^(starlette|fastapi|flask|aiohttp|uvicorn)$/;
+
+/** A Pydantic model has a `json` method too, which gives a string. */
+const READS_RESPONSE = /(\b(r|res|\w*resp\w*)|\.(get|post|put|patch|delete|request)\([^]*\))\.json\(\)$/;
+
+export const parsedBodies = new WeakSet<Term>();
 
 /** A call to a function whose source the analysis does not have. */
 export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
@@ -62,6 +68,7 @@ export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
   result.traits =
     (callee.traits & ~Trait.untyped) | (inheritedTraits(call) & Trait.setting) | (name === "json" ? Trait.untyped : 0);
   if (name === "model_dump") result.className = "dict";
+  if (name === "json" && READS_RESPONSE.test(textAt(run, call.site))) parsedBodies.add(result);
   return result;
 }
 

@@ -10,7 +10,7 @@ import { nameSite } from "../../evaluator/serving/places.ts";
 import { occurrence, type ServerRecord } from "../../evaluator/serving/serving.ts";
 import { described, isNullish, literal, newCell, opaque } from "../../evaluator/terms.ts";
 import type { Atom, Behaviour, Invocation, Opaque, Term } from "../../evaluator/terms.ts";
-import { atomsOf, distribute, onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
+import { atomsOf, distribute, either, onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
 import { requestContext, serve } from "../../frameworks/registration.ts";
 import type { Span } from "../../model/span.ts";
 import { atLeast } from "../../model/version.ts";
@@ -39,9 +39,13 @@ const TOOL_MARK = "__fastmcp__";
 const definitions = new WeakMap<Term, Definition>();
 const records = new WeakMap<Atom, ServerRecord>();
 
-export const toolFromFunction: Behaviour = (_run, call) => {
+export const toolFromFunction: Behaviour = (run, call) => {
   const tool = described({}, call.site);
-  definitions.set(tool, { handler: valueGiven(call, "fn", 0), options: afterFirst(call) });
+  const handler = valueGiven(call, "fn", 0);
+  const name = valueGiven(call, "name", 1);
+  opaqueCell(run, tool, "fn").value = handler;
+  opaqueCell(run, tool, "name").value = either(leftOut(name), attribute(run, handler, "__name__", call.site), name);
+  definitions.set(tool, { handler, options: afterFirst(call) });
   return tool;
 };
 

@@ -4,6 +4,7 @@ import { callAtom } from "../../evaluator/calls.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { described, type Atom, type Invocation, type Library, type Opaque, type Term } from "../../evaluator/terms.ts";
 import { onlyAtom } from "../../evaluator/unions.ts";
+import { valueGiven } from "../semantics/arguments.ts";
 import { freeStandingTool, generated, highLevel, toolFromFunction } from "./high-level.ts";
 import { lowLevel } from "./low-level.ts";
 import { model, MODELS, toolResult } from "./models.ts";
@@ -28,6 +29,7 @@ export function sdkLibrary(sdk: Sdk): Library {
     MCPServer: highLevel(sdk, 2),
     Server: lowLevel,
     Tool: { "()": model("Tool"), ...fromFunction },
+    ServerResult: (_run, call) => valueGiven(call, "root", 0),
     ToolResult: toolResult,
     FunctionTool: fromFunction,
     stdio_server: stdioServer,

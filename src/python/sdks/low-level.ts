@@ -4,9 +4,9 @@ import { spanOf } from "../../evaluator/ir.ts";
 import { opaqueCell } from "../../evaluator/members.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { readJsonSchema, UNKNOWN_SCHEMA } from "../../evaluator/serving/json-schema.ts";
-import { occurrence, type ServerRecord } from "../../evaluator/serving/serving.ts";
-import { described, newCell, opaque } from "../../evaluator/terms.ts";
-import type { Behaviour, ObjectAtom, Opaque, Slot, Term } from "../../evaluator/terms.ts";
+import { occurrence, type Dispatcher, type Occurrence, type ServerRecord } from "../../evaluator/serving/serving.ts";
+import { described, newCell, objectOf, opaque } from "../../evaluator/terms.ts";
+import type { Behaviour, Literal, ObjectAtom, Opaque, Slot, Term } from "../../evaluator/terms.ts";
 import { onlyAtom } from "../../evaluator/unions.ts";
 import { noteHandler, requestContext } from "../../frameworks/registration.ts";
 import type { Schema } from "../../model/schema.ts";
@@ -23,6 +23,14 @@ const OTHER_DECORATORS = "list_resources list_resource_templates read_resource l
 /** What the class of `tools/call` parameters has besides the keys on the wire. */
 const OTHER_PARAMS = ["meta", "input_responses", "request_state", "model_dump", "model_dump_json", "model_extra"];
 
+/** By the keyword of `mcp` 2, and by the request class of `mcp` 1. */
+const METHODS = new Map(
+  Object.entries({
+    ...each("on_list_tools ListToolsRequest", "tools/list"),
+    ...each("on_call_tool CallToolRequest", "tools/call"),
+  }),
+);
+
 /** A decorator for the callback of a resource or prompt, which may write too. */
 export const otherHandler = decorator((run, handler, { site }) => (noteHandler(run, handler, site), handler));
 
@@ -32,8 +40,8 @@ export const lowLevel: Behaviour = (run, call) => {
   server.name ??= textGiven(run, call, "name", 0);
   for (const [key, { value }] of keywordsOf(call)?.fields ?? []) {
     if (!key.startsWith("on_")) continue;
-    const method = key === "on_list_tools" ? "tools/list" : key === "on_call_tool" ? "tools/call" : undefined;
-    addRequestHandler(run, server, method, value, call.site);
+    processOf(run).generation = 2;
+    addRequestHandler(run, server, METHODS.get(key), value, call.site);
   }
   return lowLevelObject(run, server, call.site, given(call, "lifespan")?.value);
 };
@@ -50,11 +58,12 @@ export function lowLevelObject(run: Run, server: ServerRecord, at: Span, lifespa
         processOf(run).generation = 1;
         const invoke = ({ fields }: ObjectAtom): Term =>
           callWith(run, handler, site, fields.get("name")!.value, fields.get("arguments")!.value);
-        server.dispatchers.push({ ...occurrence(run, site), handler, contract: decoratorContract(run, site), invoke });
+        addDispatcher(run, server, site, { handler, contract: decoratorContract(run, site), invoke });
         return handler;
       }),
       ...each(OTHER_DECORATORS, otherHandler),
       add_request_handler(_run, call) {
+        processOf(run).generation = 2;
         const handler = given(call, "handler", 2)?.value ?? argument(call, 1);
         addRequestHandler(run, server, textGiven(run, call, "method", 0), handler, call.site);
         return nothing(run, call);
@@ -65,6 +74,20 @@ export function lowLevelObject(run: Run, server: ServerRecord, at: Span, lifespa
     at,
   );
   opaqueCell(run, object, "request_context").value = requestContext(server);
+  run.serving.setters.set(opaqueCell(run, object, "request_handlers").value as Opaque, (request, handler) => {
+    processOf(run).generation = 1;
+    const method = METHODS.get(request);
+    // One that takes the place of a working handler mostly passes the request on to it.
+    const own = method === "tools/list" ? server.listers : server.dispatchers;
+    const isFirst = own.length + server.registrations.length === 0;
+    addRequestHandler(
+      run,
+      server,
+      isFirst ? method : undefined,
+      handler,
+      (handler.kind === "function" && handler.origin) || at,
+    );
+  });
   return object;
 }
 
@@ -80,16 +103,25 @@ function addRequestHandler(
   handler: Term,
   site: Span,
 ): void {
-  processOf(run).generation = 2;
-  const send = (params: Term): Term => callWith(run, handler, site, requestContext(server), params);
+  const send = (params: Term): Term =>
+    processOf(run).generation === 2
+      ? callWith(run, handler, site, requestContext(server), params)
+      : callWith(run, handler, site, Object.assign(objectOf(run, site, { params }), { open: true }));
   const invoke = (params: ObjectAtom): Term => {
     for (const key of OTHER_PARAMS) params.fields.set(key, newCell(run, opaque()));
     return send(params);
   };
   if (method === "tools/list") addLister(run, server, site, () => send(opaque()));
-  else if (method === "tools/call")
-    server.dispatchers.push({ ...occurrence(run, site), handler, contract: {}, invoke });
+  else if (method === "tools/call") addDispatcher(run, server, site, { handler, contract: {}, invoke });
   else noteHandler(run, handler, site);
+}
+
+function addDispatcher(run: Run, server: ServerRecord, site: Span, own: Omit<Dispatcher, keyof Occurrence>): void {
+  const invoke = (params: ObjectAtom): Term => {
+    processOf(run).watch = (params.fields.get("name")!.value as Literal | Opaque).watch;
+    return own.invoke(params);
+  };
+  server.dispatchers.push({ ...occurrence(run, site), ...own, invoke });
 }
 
 function addLister(run: Run, server: ServerRecord, site: Span, invoke: () => Term): void {

@@ -107,6 +107,7 @@ function readType(run: Run, type: TypeNode, unit: PythonUnit, depth = 0): Schema
       return unionOf(type.options.map(read));
     case "reference": {
       if (type.path[0] === "Record") return { kind: "record", inner: read(type.args[1]) };
+      if (type.path.at(-1) === "RootModel") return { ...asRoot(read(type.args[0])), modifiers: ["RootModel"] };
       const found = resolveType(run, type, unit);
       if (found.external)
         return /Content$|^EmbeddedResource$/.test(found.external.key ?? "") ? { kind: "object" } : UNKNOWN_SCHEMA;
@@ -163,10 +164,13 @@ function readClass(run: Run, origin: PythonClass, unit: PythonUnit): SchemaNode 
     }
   }
   if (modifiers.includes("RootModel")) {
-    const { kind, inner, options } = root ? readType(run, root, unit) : UNKNOWN_SCHEMA;
-    Object.assign(node, { kind: kind === "nullable" ? "union" : kind, inner, options, fields: undefined });
+    Object.assign(node, asRoot(root ? readType(run, root, unit) : UNKNOWN_SCHEMA));
   } else if (fields.size === 0 && !modifiers.includes("BaseModel")) node.kind = "unknown";
   return node;
+}
+
+function asRoot({ kind, inner, options }: SchemaNode): SchemaNode {
+  return { kind: kind === "nullable" ? "union" : kind, inner, options, fields: undefined };
 }
 
 /** A class and those of the project that it extends. */

@@ -8,6 +8,7 @@ import type { Run } from "../../evaluator/run.ts";
 import { Scope } from "../../evaluator/scope.ts";
 import { runBlock } from "../../evaluator/statements.ts";
 import { copyFields } from "../../evaluator/tables.ts";
+import { defer } from "../../evaluator/tasks.ts";
 import { described, newCell, nextId, opaque, Trait, TRUE } from "../../evaluator/terms.ts";
 import type { Atom, Cell, ClassAtom, Invocation, ObjectAtom, Opaque, Term } from "../../evaluator/terms.ts";
 import { atomsOf, distribute, onlyAtom, stringOf } from "../../evaluator/unions.ts";
@@ -21,6 +22,12 @@ import { CLASS_BODY, enclosingScope } from "./functions.ts";
 const OWN_CLASS = "(class)";
 /** Holds, among a class's fields, the library class that it builds on. */
 const LIBRARY_BASE = "(base)";
+
+/** The methods that a library's class calls on those that extend it. */
+const HOOKS = new Map([
+  ["Thread", /^run$/],
+  ["Middleware", /^on_/],
+]);
 
 /** The function that makes a field's default anew for each instance, by the value that stands for that default. */
 export const defaultFactories = new WeakMap<Term, Term>();
@@ -102,6 +109,10 @@ export function initialise(run: Run, type: ClassAtom, self: ObjectAtom, call: In
   const initialiser = findMethod(type, "__init__");
   if (initialiser) callValue(run, initialiser.value, { ...call, self, construct: false, tail: true });
   else initialiseByDefault(run, type, self, call);
+  const hooks = HOOKS.get(base ?? "");
+  for (const [name, { value }] of hooks ? lineageOf(type).flatMap(({ fields }) => [...fields]) : []) {
+    if (hooks!.test(name) && value.kind === "function") defer(run, bound(value, self), call.site);
+  }
 }
 
 /** What a dataclass, a model or a library's base class does with the arguments. */

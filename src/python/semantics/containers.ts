@@ -24,6 +24,7 @@ import type { ArrayAtom, Atom, ObjectAtom, Term } from "../../evaluator/terms.ts
 import { distribute, either, mapOptions, where, within } from "../../evaluator/unions.ts";
 import type { Span } from "../../model/span.ts";
 import { enumMembers } from "./enums.ts";
+import { textAt } from "./source.ts";
 
 type Operation = Native["perform"];
 
@@ -145,7 +146,7 @@ export const readSlice: Operation = (run, node, scope) => {
   const holder = evaluate(run, node.parts[0]!, scope);
   evaluate(run, node.parts[1]!, scope);
   // `name[:-3]` makes a module's name of a file's.
-  const bounds = /\[(-?\d+)?:(-?\d+)?\]$/.exec(scope.unit.text.slice(node.start, node.end));
+  const bounds = /\[(-?\d+)?:(-?\d+)?\]$/.exec(textAt(run, node));
   return usingHolder(run, holder, (atom) => {
     if (atom.kind === "array") return forgetOrder(newArray(run, node, [...atom.items]));
     if (atom.kind === "literal" || atom.kind === "opaque") atom.watch?.escaped();

@@ -1,31 +1,29 @@
 import { ALWAYS, and, not, type Condition } from "../../evaluator/conditions.ts";
 import { promising, risky } from "../../evaluator/behaviours.ts";
 import { truthy } from "../../evaluator/operators.ts";
-import type { Run } from "../../evaluator/run.ts";
-import {
-  ABSENT,
-  isNullish,
-  opaque,
-  type Literal,
-  type Behaviour,
-  type Library,
-  type Term,
-} from "../../evaluator/terms.ts";
+import { isNullish, opaque, type Behaviour, type Invocation, type Library, type Term } from "../../evaluator/terms.ts";
 import { where } from "../../evaluator/unions.ts";
 import { valueGiven } from "../semantics/arguments.ts";
 import { isStdout, noteWrite } from "./streams.ts";
 
-function inherits(run: Run, stdout: Term): Condition {
-  // Where precision was lost, the test that rules None out may have been lost with it.
-  const isNone = (atom: Literal): boolean => atom === ABSENT || (isNullish(atom) && !atom.guess && !run.frame.blurred);
-  return where(stdout, (atom) => (atom.kind === "literal" ? atom.value === 1 || isNone(atom) : isStdout(atom)));
+function inherits(stdout: Term): Condition {
+  return where(stdout, (atom) =>
+    atom.kind === "literal" ? atom.value === 1 || (isNullish(atom) && !atom.guess) : isStdout(atom),
+  );
+}
+
+/** Whether a shell command sends its own output elsewhere. */
+function redirects({ args: [command] }: Invocation): boolean {
+  const text = command?.source?.node;
+  const parts = text?.kind === "concat" ? text.parts : [command?.value];
+  return parts.some((part) => part?.kind === "literal" && /(^|[^2])>/.test(String(part.value)));
 }
 
 /** A child gets descriptor 1 itself, whatever `sys.stdout` is. */
 function starting(api: string): Behaviour {
   return risky((run, call) => {
-    const captured = truthy(run, valueGiven(call, "capture_output"));
-    noteWrite(run, and(inherits(run, valueGiven(call, "stdout")), not(captured)), call.site, { kind: "child", api });
+    const captured = redirects(call) ? ALWAYS : truthy(run, valueGiven(call, "capture_output"));
+    noteWrite(run, and(inherits(valueGiven(call, "stdout")), not(captured)), call.site, { kind: "child", api });
     return opaque(api.endsWith("call") ? "number" : undefined, call.site);
   });
 }
@@ -45,8 +43,6 @@ export const ASYNC_SUBPROCESS: Readonly<Record<string, Library>> = {
 };
 
 export const system: Behaviour = (run, call) => {
-  const command = call.args[0]?.value;
-  const redirected = command?.kind === "literal" && /(^|[^2])>/.test(String(command.value));
-  if (!redirected) noteWrite(run, ALWAYS, call.site, { kind: "child", api: "os.system" });
+  if (!redirects(call)) noteWrite(run, ALWAYS, call.site, { kind: "child", api: "os.system" });
   return opaque("number", call.site);
 };

@@ -5,6 +5,7 @@ import { spanOf } from "../../evaluator/ir.ts";
 import { truthy } from "../../evaluator/operators.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { entriesOf } from "../../evaluator/tables.ts";
+import { defer } from "../../evaluator/tasks.ts";
 import { described, opaque } from "../../evaluator/terms.ts";
 import type { Atom, Behaviour, Invocation, Library, Term } from "../../evaluator/terms.ts";
 import { atomsOf, distribute, optionsOf, stringOf, where, within } from "../../evaluator/unions.ts";
@@ -39,7 +40,11 @@ function use(run: Run, { when, at, library, reference }: Outlet): void {
 }
 
 function attach(run: Run, handler: Term): void {
-  distribute(run, handler, (atom) => (outlets.has(atom) && use(run, outlets.get(atom)!), atom));
+  distribute(run, handler, (atom) => {
+    const outlet = outlets.get((atom.kind === "object" && atom.inherits?.[0]) || atom);
+    if (outlet) use(run, outlet);
+    return atom;
+  });
 }
 
 export function configureRootLogger(run: Run): void {
@@ -119,26 +124,38 @@ const Console: Behaviour = (run, call) => {
   return withOutlet(described(methods, call.site), outlet);
 };
 
-const RichHandler: Behaviour = (run, call) => {
-  const console = given(call, "console", 1)?.value;
-  const outlet = console
-    ? atomsOf(run, console)
-        .map((atom) => outlets.get(atom))
-        .find(Boolean)
-    : consoleOutlet(run, call);
-  return withOutlet(described({}, call.site), outlet);
+/** Where a handler or display that takes a `console` sends its output. */
+function outletOfConsoleIn(run: Run, call: Invocation, index = -1): Outlet | undefined {
+  const console = given(call, "console", index)?.value;
+  if (!console) return consoleOutlet(run, call);
+  return atomsOf(run, console)
+    .map((atom) => outlets.get(atom))
+    .find(Boolean);
+}
+
+const RichHandler: Behaviour = (run, call) => withOutlet(described({}, call.site), outletOfConsoleIn(run, call, 1));
+
+/** On a pipe, a progress display prints its last state. */
+const display: Behaviour = (run, call) => {
+  const outlet = outletOfConsoleIn(run, call);
+  const silent = or(truthy(run, valueGiven(call, "disable")), truthy(run, valueGiven(call, "transient")));
+  if (outlet) within(run, not(silent), () => use(run, outlet));
+  return opaque(undefined, call.site);
 };
 
 export const RICH: Library = {
   print: printing("rich.print"),
   console: { Console },
   logging: { RichHandler },
+  progress: each("Progress track", display),
 };
 
-const addSink: Behaviour = (run, call) => (
-  use(run, outletTo(run, valueGiven(call, "sink", 0), "loguru", call)),
-  opaque()
-);
+const addSink: Behaviour = (run, call) => {
+  const sink = valueGiven(call, "sink", 0);
+  if (sink.kind === "function") defer(run, sink, call.site);
+  use(run, outletTo(run, sink, "loguru", call));
+  return opaque();
+};
 
 export const LOGURU: Library = { logger: { add: addSink } };
 

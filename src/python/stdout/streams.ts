@@ -6,7 +6,7 @@ import { opaqueCell } from "../../evaluator/members.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { described, FALSE, literal, opaque, Trait } from "../../evaluator/terms.ts";
 import type { Atom, Behaviour, Cell, Invocation, Library, Opaque, Term } from "../../evaluator/terms.ts";
-import { distribute, either, onlyAtom, where, within } from "../../evaluator/unions.ts";
+import { atomsOf, distribute, either, onlyAtom, where, within } from "../../evaluator/unions.ts";
 import { isProtocol } from "../../frameworks/stdout/streams.ts";
 import type { Sink } from "../../model/server.ts";
 import type { Span } from "../../model/span.ts";
@@ -98,6 +98,20 @@ export function printing(api: string, keyword = "file", unless?: (run: Run, call
     const reaches = and(where(streamOr(run, stream), isStdout), unless ? not(unless(run, call)) : ALWAYS);
     if (!isProtocol(run, call)) noteWrite(run, reaches, call.site, { kind: "print", api, keyword, reference });
     return nothing(run, call);
+  };
+}
+
+/** A function that writes to the stream that it is given, and to stdout only then. */
+export function writingTo(api: string, keyword: string, index = -1): Behaviour {
+  return (run, call) => {
+    const stream = valueGiven(call, keyword, index);
+    const origin = atomsOf(run, stream).find(isStdout)?.origin;
+    noteWrite(run, where(stream, isStdout), call.site, {
+      kind: "logger",
+      library: api,
+      reference: origin && spanOf(origin),
+    });
+    return run.host.callUnknown(run, call.callee!, call);
   };
 }
 

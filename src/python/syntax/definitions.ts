@@ -114,7 +114,7 @@ function lowerClass(cx: Lowering, node: Node, name: string): Expression {
   const parents = written.map((base) => lowerExpression(cx, base));
   const bases = written.map((base): TypeNode => lowerType(cx, base));
   const outer = cx.owner;
-  const { fields, roles, locals } = (cx.owner = new Owner("class"));
+  const { fields, roles, locals } = (cx.owner = new Owner("class", name));
   const body = lowerBlock(cx, child(node, "body"));
   cx.owner = outer;
   const origin: PythonClass = {

@@ -20,9 +20,12 @@ export class Owner {
   /** The first parameter of the method that it is, or lies in. */
   receiver?: string;
   readonly kind: "module" | "class" | "function";
+  /** Set for a class. */
+  readonly name?: string;
 
-  constructor(kind: Owner["kind"]) {
+  constructor(kind: Owner["kind"], name?: string) {
     this.kind = kind;
+    this.name = name;
   }
 }
 

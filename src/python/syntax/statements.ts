@@ -103,7 +103,7 @@ function lowerAssigned(cx: Lowering, node: Node): Expression | undefined {
     return cx.assign(lowerTarget(cx, left), value);
   }
   const annotation = child(node, "type");
-  const type = annotation && lowerType(cx, annotation);
+  const type = annotation && lowerType(cx, annotation, cx.owner.name);
   if (left.type === "identifier") {
     if (type && cx.owner.kind === "class") cx.owner.fields.set(cx.source(left), type);
     if (cx.owner === cx.module && (!type || cx.source(annotation).endsWith("TypeAlias")))

@@ -23,8 +23,8 @@ const TOKEN = /#.*|\w*(?:"""[^]*?"""|'''[^]*?'''|"(?:\\[^]|[^"\\])*"|'(?:\\[^]|[
 const DEEPEST = 32;
 
 /** An annotation is read from its text, because any part of it may be quoted. */
-export function lowerType(cx: Lowering, node: Node): TypeNode {
-  return parseType(cx.source(node), 0);
+export function lowerType(cx: Lowering, node: Node, self = "Self"): TypeNode {
+  return parseType(cx.source(node).replaceAll(/\b(?:\w+\.)?Self\b/g, self), 0);
 }
 
 function parseType(text: string, nesting: number): TypeNode {
