@@ -87,7 +87,9 @@ function fixAt(exit: Exit, sites: Sites): Fix | undefined {
       safe,
     };
   }
-  const place = exit.kind === "bare-return" ? { at: exit.at } : { inCatch: endingCatch(exit) };
+  const ending = exit.endsCase ? { inCase: exit.at } : { inCatch: endingCatch(exit) };
+  const dropped = passing.flatMap(({ outcome }) => outcome.exits.flatMap(({ droppedAt }) => droppedAt ?? []));
+  const place = exit.kind === "bare-return" ? { at: exit.at } : { ...ending, dropped };
   return { ...safeFix(description, { kind: "return-result", function: exit.function, ...place, result }), safe };
 }
 
@@ -109,7 +111,7 @@ function fallbackFor(calls: readonly Call[], subject: string): FallbackResult {
 /** A tool with an output schema cannot succeed without a value for it. */
 function isPlainSuccess({ tool, handler, outcome }: Call): boolean {
   const { exits } = outcome;
-  const neverReturns = exits[0] !== undefined && !exits[0].functionReturnsValues;
+  const neverReturns = exits[0] !== undefined && (!exits[0].functionReturnsValues || exits[0].endsCase === true);
   const takesText = !tool?.output || handler.contract.annotation?.kinds.join() === "string";
   // Where the tool has a success of its own to report, a helper that returns nothing may well be the failure.
   const succeedsElsewhere = handler.outcomes.some(

@@ -86,7 +86,7 @@ export class Sites {
 }
 
 function exitKey(exit: Exit): string {
-  if (exit.kind !== "fall-off") return spanKey(exit.expression ?? exit.at);
+  if (exit.kind !== "fall-off" || exit.endsCase) return spanKey(exit.expression ?? exit.at);
   return `end of ${spanKey(endingCatch(exit) ?? exit.function)}`;
 }
 

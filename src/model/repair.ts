@@ -21,13 +21,17 @@ export interface Fix {
 export type Repair =
   /**
    * Make a function that falls off its end, or leaves by the bare `return` at `at`, return a result.
-   * With `inCatch`, the `return` ends that `catch` clause instead of the function.
+   * With `inCatch`, the `return` ends that `catch` clause instead of the function, and with `inCase` the `case` whose last
+   * statement that is.
    */
   | {
       readonly kind: "return-result";
       readonly function: Span;
       readonly at?: Span;
       readonly inCatch?: Span;
+      readonly inCase?: Span;
+      /** Calls that give a tool result. One that is a last statement is returned instead. */
+      readonly dropped?: readonly Span[];
       readonly result: FallbackResult;
     }
   /**

@@ -173,6 +173,10 @@ export interface Exit {
   readonly kind: "value" | "bare-return" | "fall-off";
   /** The return statement; for a fall-off, the last place on the path: the `if`, `switch`, `catch`, loop or closing brace. */
   readonly at: Span;
+  /** It falls off at the end of a `case`, with no test on the way. `at` is the last statement of that case. */
+  readonly endsCase?: boolean;
+  /** It falls off after this call, which gives a tool result. */
+  readonly droppedAt?: Span;
   /** The returned expression. */
   readonly expression?: Span;
   /** The returned expression is a promise of the value, so a repair must await it. */

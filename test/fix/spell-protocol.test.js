@@ -144,6 +144,11 @@ spellingTests({
     root("shape"),
     "const schema = z.object({}).shape;",
   ),
+  "fields that stand for a whole schema go into properties": withZod(
+    'const schema = «{ a: { type: "string" } }»;',
+    root("label"),
+    'const schema = {\n  type: "object" as const,\n  properties: { a: { type: "string" } },\n};',
+  ),
   "a generated schema is labelled": withZod(
     "const schema = «z.toJSONSchema(z.object({}))»;",
     root("label"),

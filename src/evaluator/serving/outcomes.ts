@@ -1,4 +1,5 @@
 import type { Condition as Test, Exit, Outcome } from "../../model/server.ts";
+import type { Span } from "../../model/span.ts";
 import { and, compatible, type Condition } from "../conditions.ts";
 import type { Departure, Frame, Step } from "../frame.ts";
 import { spanOf, type Expression, type FunctionNode } from "../ir.ts";
@@ -65,7 +66,7 @@ function gives(term: Term, atom: Atom): boolean {
   return term.kind === "promise" ? gives(term.value, atom) : sameAtom(term, atom);
 }
 
-function exitOf(run: Run, frame: Frame, { kind, at, expression, value, trail }: Departure, last: boolean): Exit {
+function exitOf(run: Run, frame: Frame, { kind, at, expression, value, trail, when }: Departure, last: boolean): Exit {
   const { origin } = frame.callee!;
   let caught = trail;
   while (caught && caught.kind !== "catch") caught = caught.previous;
@@ -82,9 +83,23 @@ function exitOf(run: Run, frame: Frame, { kind, at, expression, value, trail }: 
     functionIsAsync: origin.async,
     functionDeclaresText: origin.returnType?.kind === "primitive" && origin.returnType.type === "string",
     functionPromisesResult: promisesResult(run, origin),
+    droppedAt: kind === "fall-off" ? droppedCall(frame, when) : undefined,
+    endsCase: kind === "fall-off" && trail?.kind === "case",
     shared: !last && run.histories.get(origin)!.inspected,
     caughtAt: caughtAt && spanOf(caughtAt),
   };
+}
+
+/** The last call on a path, if it gives a tool result. */
+function droppedCall({ calls }: Frame, when: Condition): Span | undefined {
+  const last = calls.findLast(({ entered }) => compatible(entered, when));
+  return last?.returns.some(({ value }) => isResult(value)) ? spanOf(last.site) : undefined;
+}
+
+function isResult(term: Term): boolean {
+  if (term.kind === "union") return term.options.some(({ atom }) => isResult(atom));
+  if (term.kind === "promise") return isResult(term.value);
+  return term.kind === "object" && term.fields.get("content")?.value.kind === "array" && !term.fields.has("role");
 }
 
 function promisesResult(run: Run, origin: FunctionNode): boolean {

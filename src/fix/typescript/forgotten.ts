@@ -1,21 +1,32 @@
-import { type Block, Node, type ReturnStatement } from "./morph.ts";
+import { Node, type ReturnStatement } from "./morph.ts";
+import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
 import { hasMember, imposedOn, isOpaque } from "./declared-types.ts";
 import { isEvidentResult } from "./evident.ts";
-import { indentOf } from "./files.ts";
-import { lastStatements } from "./flow.ts";
+import { fileOf, indentOf } from "./files.ts";
 import { usesOf } from "./names.ts";
 import type { Rewrite } from "./rewrite.ts";
-import { descendants, type FunctionNode, functionOf } from "./syntax.ts";
+import { bare, descendants, type FunctionNode, functionOf, isFunction } from "./syntax.ts";
 import { release } from "./unused.ts";
 
-/** Returns each result that a block builds last and then drops. Gives the statements that now leave the function. */
-export function returnForgotten(rewrite: Rewrite, returner: FunctionNode, block: Block): Node[] {
+/** Returns each result that one of these last statements builds and drops. Gives the statements that now leave the function. */
+export function returnForgotten(
+  rewrite: Rewrite,
+  returner: FunctionNode,
+  endings: readonly Node[],
+  resultCalls: readonly Span[] = [],
+): Node[] {
   if (imposedOn(rewrite.files, returner).some((type) => !isOpaque(type) && !hasMember(type, "content"))) return [];
 
-  return lastStatements(block).flatMap((last) => {
+  const isResultCall = (node: Node): boolean => {
+    const call = Node.isAwaitExpression(node) ? bare(node.getExpression()) : node;
+    return resultCalls.some(
+      ({ file, start, end }) => file === fileOf(call).path && start === call.getStart() && end === call.getEnd(),
+    );
+  };
+  return endings.flatMap((last) => {
     const value = droppedBy(last);
-    if (!value || !isEvidentResult(rewrite.files, value)) return [];
+    if (!value || !(isResultCall(bare(value)) || isEvidentResult(rewrite.files, value))) return [];
     const type = Node.isVariableStatement(last) ? last.getDeclarations()[0]!.getTypeNode() : undefined;
     if (type) release(rewrite, type);
     rewrite.replaceSyntax(last, last.getStart(), value.getStart(), "return ");
@@ -46,9 +57,10 @@ export function bracketBody(rewrite: Rewrite, returner: FunctionNode): boolean {
   return true;
 }
 
-/** Declines to report success for a function in which a callback returns the real answer to no one. */
-export function requireNoLostResult(rewrite: Rewrite, returner: FunctionNode): void {
-  const isLost = descendants(returner, Node.isReturnStatement).some((statement) => {
+/** Declines to report success for a function or `case` in which a callback returns the real answer to no one. */
+export function requireNoLostResult(rewrite: Rewrite, code: Node): void {
+  const returner = isFunction(code) ? code : functionOf(code);
+  const isLost = descendants(code, Node.isReturnStatement).some((statement) => {
     const value = statement.getExpression();
     return value && functionOf(statement) !== returner && isEvidentResult(rewrite.files, value);
   });

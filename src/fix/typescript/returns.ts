@@ -1,16 +1,16 @@
 import { indentAt, lineEnd, lineStart, startsLine } from "../lines.ts";
-import { type Block, Node, type ReturnStatement, type SwitchStatement } from "./morph.ts";
+import { type Block, type CaseOrDefaultClause, Node, type ReturnStatement, type SwitchStatement } from "./morph.ts";
 import type { Repair } from "../../model/repair.ts";
 import { Declined } from "../speller.ts";
 import { type Code, layOut, oneLine } from "./code.ts";
-import { fileOf } from "./files.ts";
-import { alwaysLeaves, clausesLeave } from "./flow.ts";
+import { fileOf, indentOf } from "./files.ts";
+import { alwaysLeaves, clausesLeave, lastStatements } from "./flow.ts";
 import { bracketBody, joinStranded, requireNoLostResult, returnForgotten } from "./forgotten.ts";
 import { extraFields, fallbackCode } from "./results.ts";
 import type { Rewrite } from "./rewrite.ts";
 import { allowReturnedResult, allowReturnedText, returnsKeepLiterals } from "./signatures.ts";
-import { continuesLine } from "./style.ts";
-import { isFunction } from "./syntax.ts";
+import { afterLineComments, continuesLine } from "./style.ts";
+import { contains, isFunction } from "./syntax.ts";
 
 export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "return-result" }>): void {
   const { files } = rewrite;
@@ -23,10 +23,12 @@ export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "
   const block = repair.inCatch ? files.find(repair.inCatch, Node.isCatchClause, "a catch clause").getBlock() : body;
   const bareReturn = repair.at && files.find(repair.at, Node.isReturnStatement, "a return");
   if (!plain && (bareReturn ? joinStranded(rewrite, bareReturn) : bracketBody(rewrite, returner))) return;
-  const returned = plain || bareReturn ? [] : returnForgotten(rewrite, returner, block);
-  if (returned.length > 0 && alwaysLeaves(block, returned)) return allowReturnedResult(rewrite, returner, []);
+  const clause = repair.inCase && files.node(repair.inCase).getFirstAncestorOrThrow(isClause);
+  const endings = plain || bareReturn ? [] : lastStatements(block).filter((last) => contains(clause ?? block, last));
+  const returned = returnForgotten(rewrite, returner, endings, repair.dropped);
+  if (returned.length > 0 && alwaysLeaves(clause ?? block, returned)) return allowReturnedResult(rewrite, returner, []);
 
-  if (!isError) requireNoLostResult(rewrite, returner);
+  if (!isError) requireNoLostResult(rewrite, clause ?? returner);
 
   if (!plain) allowReturnedResult(rewrite, returner, extraFields(isError));
   else if (!isError) allowReturnedText(rewrite, returner);
@@ -37,6 +39,7 @@ export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "
   const statement = [keyword, " ", value, fileOf(body).style.semicolon];
   // A throw must not move into a `try` block.
   if (keyword === "throw") append(rewrite, block, statement);
+  else if (clause) endCase(rewrite, clause, statement);
   else closeGap(rewrite, block, statement, returned);
 }
 
@@ -61,6 +64,24 @@ function closeGap(rewrite: Rewrite, block: Block, statement: Code, returned: rea
   }
   if (Node.isSwitchStatement(last) && lacksOnlyDefault(last, returned)) return addDefault(rewrite, last, statement);
   append(rewrite, block, statement);
+}
+
+function isClause(node: Node): node is CaseOrDefaultClause {
+  return Node.isCaseClause(node) || Node.isDefaultClause(node);
+}
+
+/** Puts the statement in place of the `break` that ends a case, or else after its last statement. */
+function endCase(rewrite: Rewrite, clause: CaseOrDefaultClause, statement: Code): void {
+  const outer = clause.getStatements().at(-1)!;
+  const last = Node.isBlock(outer) ? outer.getStatements().at(-1) : outer;
+  if (Node.isBreakStatement(last)) {
+    return rewrite.splice(last, last.getStart(), last.getEnd(), rewrite.layOutAt(last, statement).before);
+  }
+  if (Node.isBlock(outer)) return append(rewrite, outer, statement);
+  const { text, style } = fileOf(clause);
+  const indent = indentOf(outer) + (startsLine(text, outer.getStart()) ? "" : style.indent);
+  const end = afterLineComments(text, outer.getEnd()) ?? outer.getEnd();
+  rewrite.splice(outer, end, end, style.newline + onOwnLine(outer, statement, indent));
 }
 
 function lacksOnlyDefault(node: SwitchStatement, returned: readonly Node[]): boolean {

@@ -10,7 +10,8 @@ import { argumentsOf, setConstantField } from "./fields.ts";
 import { fileOf } from "./files.ts";
 import { declarationOf, declarationsIn, definitionOf, moduleOf } from "./names.ts";
 import type { Rewrite } from "./rewrite.ts";
-import { bare, calleeName, stringValue } from "./syntax.ts";
+import { discriminant, keepsLiterals } from "./signatures.ts";
+import { bare, calleeName, keyOf, stringValue, valueOf } from "./syntax.ts";
 import { asOperand, call, loose, member, type Term, tight } from "./terms.ts";
 import { importName } from "./top-level.ts";
 import { release } from "./unused.ts";
@@ -22,8 +23,12 @@ const COMMON_METHOD =
   /^(?:optional|nullable|nullish|describe|meta|default|catch|refine|superRefine|transform|pipe|array|or)$/;
 
 export function objectRoot(rewrite: Rewrite, { at, by, zodMajor, side }: ObjectRoot): void {
-  if (by === "label") return setConstantField(rewrite, { object: at, name: "type", value: "object" });
   const node = bare(rewrite.files.expression(at));
+  if (by === "label") {
+    if (!isFieldList(node)) return setConstantField(rewrite, { object: at, name: "type", value: "object" });
+    const type = field("type", discriminant("object", keepsLiterals(rewrite, node)));
+    return rewrite.change(node, (term) => tight(object(type, field("properties", term.code))));
+  }
   const zod = (): string => zodName(rewrite, node);
   const toJsonSchema = (schema: Term): Term =>
     call(`${zod()}.toJSONSchema`, schema, ...(side === "input" ? [object(field("io", quoted("input")))] : []));
@@ -67,6 +72,17 @@ export function objectRoot(rewrite: Rewrite, { at, by, zodMajor, side }: ObjectR
     case "subclass":
       throw new Declined("this change is for Python");
   }
+}
+
+/** It lists the schemas of its fields, without the `properties` that has to hold them. */
+function isFieldList(node: Node): boolean {
+  const fields = Node.isObjectLiteralExpression(node) ? node.getProperties() : [];
+  const isField = (each: Node): boolean => {
+    const value = Node.isPropertyAssignment(each) ? each.getInitializer() : undefined;
+    const isTyped = Node.isObjectLiteralExpression(value) && stringValue(valueOf(value, "type")) !== undefined;
+    return isTyped && !/^(?:additionalProperties|propertyNames|not)$/.test(keyOf(each) ?? "");
+  };
+  return fields.length > 0 && fields.every(isField);
 }
 
 /** SDK 1 brings the converter along, but pnpm lets a project import only what it lists itself. */
