@@ -10,7 +10,9 @@ import { handler, HELPERS, INPUTS, SCHEMA } from "./handlers.js";
 
 const seed = Number(process.env.SEED ?? 1);
 const sources = fc.sample(handler, { seed, numRuns: 150 });
+const LOOP = /^(?:for|do) /m;
 const nameOf = (index) => `tool_${index}`;
+const ofHandler = (all, index) => all.filter(({ tool, tools = [tool] }) => tools.includes(nameOf(index)));
 
 const files = {
   "package.json": { type: "module", dependencies: { "@modelcontextprotocol/sdk": "1.32.3", zod: "4.6.7" } },
@@ -58,7 +60,7 @@ async function runAll(dir) {
 
 const [original, repaired] = [scratchDir({ after }, files), scratchDir({ after }, files)];
 const { findings } = await scan([], { cwd: original, strict: true });
-await fix([], { cwd: repaired, strict: true });
+const left = (await fix([], { cwd: repaired, strict: true })).report.findings;
 const before = await runAll(original);
 const afterwards = await runAll(repaired);
 
@@ -73,8 +75,7 @@ const claimsFault = ({ confidence, message }) => confidence === "high" && !messa
 
 for (const rule of ["missing-return", "non-string-text"]) {
   const happens = (index) => before[index].some(({ fault }) => fault === rule);
-  const reported = (index) =>
-    findings.filter((found) => found.rule === rule && (found.tools ?? [found.tool]).includes(nameOf(index)));
+  const reported = (index) => ofHandler(findings, index).filter((found) => found.rule === rule);
 
   test(`the sample has handlers with and without ${rule}`, () => {
     const faulty = sources.filter((_, index) => happens(index)).length;
@@ -87,7 +88,7 @@ for (const rule of ["missing-return", "non-string-text"]) {
 
   // One turn of a loop stands for all, so with loops the scan may take a path that no run does.
   test(`${rule} has high confidence only for a handler that shows it, or that loops`, () => {
-    holdsForAll((index) => happens(index) || sources[index].includes("for (") || !reported(index).some(claimsFault));
+    holdsForAll((index) => happens(index) || LOOP.test(sources[index]) || !reported(index).some(claimsFault));
   });
 }
 
@@ -96,6 +97,9 @@ test("the fixes change no valid reply, and no call that throws", () => {
   holdsForAll((index) => before[index].every((end, call) => same(end, afterwards[index][call])));
 });
 
-test("no call is faulty after the fixes", () => {
-  holdsForAll((index) => afterwards[index].every(({ fault }) => !fault));
+// A fix is declined where a result is made and then dropped, since a made-up success would hide that.
+test("the fixes leave few handlers faulty, and those are still reported", () => {
+  const isFaulty = (index) => afterwards[index].some(({ fault }) => fault);
+  holdsForAll((index) => !isFaulty(index) || ofHandler(left, index).length > 0);
+  assert.ok([...sources.keys()].filter(isFaulty).length <= sources.length / 20);
 });

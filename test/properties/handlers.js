@@ -39,6 +39,17 @@ const simpleText = fc.oneof(
     fc.constantFrom('"text"', "kind", "`n${count}`", 'String(note ?? "")', "JSON.stringify({ note })", "await later()"),
   ),
   often(fc.constantFrom("value", "note", "note?.toUpperCase()", "JSON.stringify(note)", "JSON.stringify(value)"), 2),
+  fc.constantFrom(
+    '({ a: "first", b: "second" })[kind]',
+    "ids.map(String)",
+    'ids.join(", ")',
+    "await later().then((word) => word.length)",
+    'await request().then(() => "sent", () => undefined)',
+    "(await Promise.all([later(), count]))[0]",
+    '(({ label = "none" }) => label)({ label: note })',
+    "note && note.trim()",
+    "JSON.stringify(ids.find((id) => id > 1))",
+  ),
   fc.constantFrom("count", "on", "ids", "{ kind }", "null", "undefined", "later()"),
 );
 const text = fc.oneof(
@@ -83,6 +94,8 @@ function compound(body) {
     ),
     form((code, caught) => `try {\nawait request();\n${code}\n} catch {\n${caught}\n}`, body, body),
     form((code) => `try {\n${code}\n} finally {\nvoid kind;\n}`, body),
+    form((code) => `do {\nif (on) break;\n${code}\n} while (false);`, body),
+    form((code) => `await (async () => {\n${code}\n})();`, body),
     form((code) => `for (const id of ids) {\n${code}\n}`, body),
   );
 }
@@ -95,6 +108,11 @@ export const handler = form(
   block(2),
   fc.constantFrom(
     (body) => `async (${PARAMETERS}) => {\n${body}\n}`,
+    (body) => `logged(async (${PARAMETERS}) => {\n${body}\n})`,
+    (body) => `async (${PARAMETERS}) => later().then(async () => {\n${body}\n})`,
+    (body) =>
+      `async (${PARAMETERS}) => new Promise((resolve, reject) => {\n(async () => {\n${body}\n})().then(resolve, reject);\n})`,
+    (body) => `async (args) => new (class {\nasync run(${PARAMETERS}) {\n${body}\n}\n})().run(args)`,
     (body) => `async (args) => {\nasync function work(${PARAMETERS}) {\n${body}\n}\nreturn await work(args);\n}`,
     (body) =>
       `async (args) => {\nconst work = async (${PARAMETERS}) => {\n${body}\n};\nreturn (await work(args)) ?? reply("none");\n}`,
@@ -104,6 +122,13 @@ export const handler = form(
 export const HELPERS = `import { request } from "outside";
 const reply = (text) => ({ content: [{ type: "text", text }] });
 const later = async () => "later";
+const logged = (run) => async (...args) => {
+  try {
+    return await run(...args);
+  } finally {
+    await later();
+  }
+};
 function fail() {
   throw new Error("failed");
 }`;
