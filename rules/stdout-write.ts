@@ -1,3 +1,4 @@
+import { PLAIN_METHODS } from "../src/model/console-methods.ts";
 import type { Sink, Write } from "../src/model/server.ts";
 import type { Rule } from "./rule.ts";
 import { noteAt } from "./shared/calls.ts";
@@ -5,9 +6,6 @@ import { safeFix } from "./shared/edit-site.ts";
 
 const STRAY_LINE = "The client receives text that is no protocol message: it reports a parse error, or disconnects.";
 const LOST_REPLY = `${STRAY_LINE} Text with no newline also destroys the next reply, and that call times out.`;
-
-/** Console methods whose output `console.error` reproduces. The others format or keep state of their own. */
-const PLAIN_METHODS = ["log", "info", "debug", "dirxml"];
 
 const LOGGER_HELP: Readonly<Record<string, string>> = {
   dotenv: "Pass `quiet: true`, and leave `debug` off.",

@@ -1,9 +1,11 @@
+import { PLAIN_METHODS } from "../../model/console-methods.ts";
 import type { Edit, Repair } from "../../model/repair.ts";
 import type { Sources } from "../../project/sources.ts";
 import type { Speller } from "../speller.ts";
 
 /** In such a file `console.error` may not print what `console.log` did: it is replaced, or not indented by a group. */
 const TANGLED_CONSOLE = /\bconsole\.(?:group|error\s*=[^=])/;
+const PLAIN_CALL = new RegExp(String.raw`^(console\.)(${PLAIN_METHODS.join("|")})\(`);
 
 /** The speller of TypeScript and JavaScript. The commonest fixes swap one word, and for them no parser is loaded. */
 export function openSpeller(sources: Sources): Speller {
@@ -19,7 +21,7 @@ export function openSpeller(sources: Sources): Speller {
     const call = text.slice(start, end);
     const method = repair.sink.kind === "console" && !tangled.get(file);
     const [, before, word] =
-      (method ? /^(console\.)(log|info|debug|dirxml)\(/ : /^(process\.)(stdout)\.write\(/).exec(call) ?? [];
+      (method ? PLAIN_CALL : /^(process\.)(stdout)\.write\(/).exec(call) ?? [];
     if (!before || !word) return undefined;
     return {
       file,

@@ -1,4 +1,5 @@
 import { type CallExpression, Node } from "../morph.ts";
+import { PLAIN_METHODS } from "../../../model/console-methods.ts";
 import { Declined } from "../../speller.ts";
 import { fileOf } from "../files.ts";
 import { globalName, mentionsOf } from "../names.ts";
@@ -6,9 +7,6 @@ import type { Rewrite } from "../rewrite.ts";
 import { bare, contains, functionOf, stringValue } from "../syntax.ts";
 import { addHelper } from "../top-level.ts";
 import { renameMember, requireLogOnly, takerOf } from "./members.ts";
-
-/** `console.error` prints the same as these. */
-const PLAIN_METHODS = ["log", "info", "debug", "dirxml"];
 
 /** Methods that share state, which each console has for itself. */
 const TIMERS = ["time", "timeLog", "timeEnd"];
