@@ -4,7 +4,7 @@ import type { Fix } from "../src/model/repair.ts";
 import type { Span } from "../src/model/span.ts";
 import type { Shape } from "../src/model/value.ts";
 import type { Rule } from "./rule.ts";
-import { renameField, retype } from "./shared/block-repairs.ts";
+import { asBase64, renameField, retype } from "./shared/block-repairs.ts";
 import { aboutCall, contains, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
 import { outerSiteOf, safeFix } from "./shared/edit-site.ts";
 import { wrapTo } from "./shared/layers.ts";
@@ -65,10 +65,8 @@ function fixFor(call: Call, found: Problem, sites: Sites): Fix | undefined {
     const wrap = site && isData ? wrapTo("block", site) : undefined;
     return wrap && safeFix("Put the value in a text block", wrap);
   }
-  if (kind === "bad-field") {
-    const isBytes = (field === "data" || field === "blob") && site?.shapes.every((it) => it.className === "Buffer");
-    return site && isBytes ? safeFix("Encode the bytes as base64", { kind: "to-base64", at: site.at }) : undefined;
-  }
+  if (kind === "bad-field")
+    return value && block && (field === "data" || field === "blob") ? asBase64(value, block, sites) : undefined;
   if (!block) return undefined;
   if (kind === "missing-field") return field ? renameField(field, shapes[0]!, block, sites) : undefined;
   return retype(call, block, sites);

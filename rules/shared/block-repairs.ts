@@ -2,9 +2,9 @@ import { BLOCK_FIELDS } from "../../src/model/block-validity.ts";
 import { lacks, literalOf } from "../../src/model/problem.ts";
 import type { Fix, Repair } from "../../src/model/repair.ts";
 import type { Span } from "../../src/model/span.ts";
-import type { Shape } from "../../src/model/value.ts";
+import type { Shape, Value } from "../../src/model/value.ts";
 import type { Call } from "./calls.ts";
-import { safeFix, siteAt, toText } from "./edit-site.ts";
+import { outerSiteOf, safeFix, siteAt, toText } from "./edit-site.ts";
 import type { Sites } from "./sites.ts";
 
 /** Names that people give to a field that MCP spells otherwise. */
@@ -41,6 +41,24 @@ export function retype(call: Call, block: Shape, sites: Sites): Fix | undefined 
   const text = hasText ? [] : renameTo("text", block, sites);
   const flag = stated === "error" ? markAsError(call, sites) : [];
   return text && flag && safeFix("Make it a text block", setField(origin, "type", "text"), ...text, ...flag);
+}
+
+/** Makes bare base64 of a Buffer or a data URL. */
+export function asBase64(value: Value, block: Shape, sites: Sites): Fix | undefined {
+  const site = outerSiteOf(value, sites);
+  if (site?.shapes.every(({ className }) => className === "Buffer")) {
+    return safeFix("Encode the bytes as base64", { kind: "to-base64", at: site.at });
+  }
+  // The head of the URL is then all that tells the type.
+  if (lacks(block, "mimeType")) return undefined;
+  const isText = site?.shapes.every(({ kind }) => kind === "string");
+  // Without the mark, the rest of the URL is percent-encoded text.
+  const isEncoded = value.shapes.some(({ literal, prefix }) =>
+    /^data:(?:[^,]*$|[^,]*;base64,)/.test(String(literal ?? prefix)),
+  );
+  return site && isText && isEncoded
+    ? safeFix("Leave out the URL's head", { kind: "strip-data-url", at: site.at })
+    : undefined;
 }
 
 function mayBeValidType({ kind, literal }: Shape): boolean {

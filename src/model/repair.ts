@@ -50,6 +50,8 @@ export type Repair =
   | { readonly kind: "await"; readonly at: Span }
   /** Turn the Buffer at `at` into a base64 string. */
   | { readonly kind: "to-base64"; readonly at: Span }
+  /** Take the base64 text out of the data URL at `at`. Any other string stays the same. */
+  | { readonly kind: "strip-data-url"; readonly at: Span }
   | Wrap
   /** Make a text block of each element of the array at `at`. `kinds` are those of the elements, as in `to-text`. */
   | { readonly kind: "wrap-each"; readonly at: Span; readonly kinds: readonly ShapeKind[] }

@@ -3,6 +3,16 @@ import { spellingTests } from "./support.js";
 const structured = (result, value) => ({ kind: "add-structured-content", result, value });
 
 spellingTests({
+  "an arrow that calls a helper gets a plain return": {
+    name: "server.js",
+    before: "const run = () => «json(«{ n: 1 }»)»;",
+    fix: (result, value) => ({ kind: "add-structured-content", result, value }),
+    after: `
+      const run = () => {
+        const structuredContent = { n: 1 };
+        return { ...json(structuredContent), structuredContent };
+      };`,
+  },
   "structured content is also sent as text": {
     before: `
       server.tool("a", async () => {

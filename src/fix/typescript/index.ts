@@ -20,8 +20,7 @@ export function openSpeller(sources: Sources): Speller {
 
     const call = text.slice(start, end);
     const method = repair.sink.kind === "console" && !tangled.get(file);
-    const [, before, word] =
-      (method ? PLAIN_CALL : /^(process\.)(stdout)\.write\(/).exec(call) ?? [];
+    const [, before, word] = (method ? PLAIN_CALL : /^(process\.)(stdout)\.write\(/).exec(call) ?? [];
     if (!before || !word) return undefined;
     return {
       file,

@@ -33,6 +33,7 @@ export class Rewrite {
   /** The keys that shorthand fields get when they are written out. */
   readonly #keys = new Map<Node, string>();
   readonly #shifts: Shift[] = [];
+  readonly #returned = new Set<Node>();
 
   constructor(files: Files) {
     this.files = files;
@@ -87,6 +88,11 @@ export class Rewrite {
     const additions = this.#additions.get(list) ?? { first: [], last: [] };
     this.#additions.set(list, additions);
     additions[side].push(item);
+  }
+
+  /** Says that the expression body of an arrow function comes to stand in a `return`. */
+  noteReturned(body: Node): void {
+    this.#returned.add(body);
   }
 
   renameShorthand(name: Node, key: string): void {
@@ -156,7 +162,8 @@ export class Rewrite {
     const parent = outer.getParent();
     let code = inPlaceOf(outer, term);
     if (Node.isShorthandPropertyAssignment(parent)) code = [this.#keys.get(outer) ?? outer.getText(), ": ", code];
-    if (Node.isArrowFunction(parent) && oneLine(code, style, inner.getText()).startsWith("{")) code = ["(", code, ")"];
+    const isBody = Node.isArrowFunction(parent) && !this.#returned.has(outer);
+    if (isBody && oneLine(code, style, inner.getText()).startsWith("{")) code = ["(", code, ")"];
 
     const { before, after } = this.layOutAt(outer, code, inner.getText());
     const opening = { file, start: outer.getStart(), end: after ? inner.getStart() : outer.getEnd(), text: before };

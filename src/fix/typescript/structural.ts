@@ -15,7 +15,7 @@ import { objectRoot, schemaAsString } from "./schemas.ts";
 import { requireUnshared } from "./sharing.ts";
 import { toStderr } from "./stdout/index.ts";
 import { addStructuredContent, addTextContent } from "./structured-content.ts";
-import { awaitValue, defaultNull, toBase64, toText } from "./text.ts";
+import { awaitValue, defaultNull, stripDataUrl, toBase64, toText } from "./text.ts";
 
 type Kinds = Exclude<Repair["kind"], "raise">;
 type Spell<Kind> = (rewrite: Rewrite, repair: Extract<Repair, { kind: Kind }>) => void;
@@ -28,6 +28,7 @@ const SPELLS: { readonly [Kind in Kinds]: Spell<Kind> } = {
   "default-null": defaultNull,
   await: awaitValue,
   "to-base64": toBase64,
+  "strip-data-url": stripDataUrl,
   wrap,
   "wrap-each": wrapEach,
   "await-each": awaitEach,

@@ -94,6 +94,7 @@ function moveToConstant(rewrite: Rewrite, value: Node, result: Node): string {
   const inner = outer + style.indent;
   const isArrow = Node.isArrowFunction(parent);
   const body = isArrow && Node.isParenthesizedExpression(holder) ? holder.getExpression() : holder;
+  if (isArrow) rewrite.noteReturned(body);
   rewrite.replaceSyntax(
     holder,
     holder.getPos(),

@@ -118,3 +118,13 @@ export function toBase64(rewrite: Rewrite, { at }: { at: Span }): void {
   const node = dressed(rewrite.files.expression(at));
   rewrite.change(node, (term) => member(term, [".toString(", quoted("base64"), ")"]), bare(node));
 }
+
+export function stripDataUrl(rewrite: Rewrite, { at }: { at: Span }): void {
+  const node = bare(rewrite.files.expression(at));
+  const isPlain = Node.isTemplateExpression(node) && /^`data:[\w/+.-]+;base64,\$\{$/.test(node.getHead().getText());
+  const [only, ...others] = isPlain ? node.getTemplateSpans() : [];
+  if (only?.getLiteral().getLiteralText() === "" && others.length === 0) {
+    return rewrite.change(node, (term) => term, only.getExpression());
+  }
+  rewrite.change(node, (term) => member(term, [".replace(/^data:[^,]*;base64,/, ", EMPTY, ")"]));
+}
