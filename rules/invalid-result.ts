@@ -84,8 +84,8 @@ function helpFor({ server, handler }: Call, { kind }: Problem): string {
   return `Return \`${handler.contract.blocks ? blocks : `CallToolResult(content=${blocks})`}\`, with any data as JSON in \`text\`.`;
 }
 
-function losesNothing({ fields }: Shape): boolean {
-  return [...(fields?.keys() ?? [])].every((name) => RESULT_FIELDS.includes(name));
+function losesNothing({ fields, untyped }: Shape): boolean {
+  return !untyped && [...(fields?.keys() ?? [])].every((name) => RESULT_FIELDS.includes(name));
 }
 
 function answer(call: Call, found: Problem, sites: Sites): Answer {

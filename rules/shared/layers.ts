@@ -21,7 +21,10 @@ export function layerOf(shape: Shape): Layer | undefined {
 /** Too little is known of it to rule out that it has a `content` array. */
 export function mayBeResult(shape: Shape): boolean {
   const isPlainObject = shape.kind === "object" && !shape.className && layerOf(shape) === "data";
-  return shape.kind === "unknown" || (isPlainObject && shape.open === true && !shape.fields?.has("content"));
+  return (
+    shape.kind === "unknown" ||
+    (isPlainObject && (shape.open ?? shape.untyped) === true && !shape.fields?.has("content"))
+  );
 }
 
 /** The repair that brings everything at a site to one layer, if one repair can. */

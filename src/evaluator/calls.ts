@@ -11,7 +11,7 @@ import {
   simplify,
   type Condition,
 } from "./conditions.ts";
-import { applyResultType } from "./declared-types.ts";
+import { assertType } from "./declared-types.ts";
 import { catching } from "./exceptions.ts";
 import { childFrame, type Frame } from "./frame.ts";
 import { isNever } from "./ir.ts";
@@ -137,7 +137,7 @@ function runBody(run: Run, frame: Frame, callee: Closure, call: Invocation): Ter
   if (run.exited !== exited) run.path = and(run.path, not(run.exited));
   if (isNever(node.returnType) && run.path !== NEVER) run.raise();
   if (node.generator) result = opaque("object", call.site);
-  return node.returnType ? applyResultType(run, result, node.returnType, scope) : result;
+  return node.returnType ? assertType(run, result, node.returnType, scope) : result;
 }
 
 /** What a condition says of the values that existed before a call. */

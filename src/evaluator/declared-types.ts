@@ -7,13 +7,17 @@ import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 import { type Atom, missing, type Opaque, type Term, Trait } from "./terms.ts";
 import { resolveType, valueAt, type Resolved } from "./type-names.ts";
-import { mapOptions, union } from "./unions.ts";
+import { mapOptions, union, allOptions } from "./unions.ts";
 
 const DEEPEST_TYPE = 12;
 
 /** Lets a declared type say what the source does not show. It never overrules a value that is known. */
 export function applyType(run: Run, value: Term, type: TypeNode, { unit }: Pick<Scope, "unit">): Term {
   if (value.kind === "opaque") return refine(run, value, { type, unit });
+  if (value.kind === "union" && value.options.some(({ atom }) => isUnknown(atom)))
+    return mapOptions(run, value, (atom) => (isUnknown(atom) ? applyType(run, atom, type, { unit }) : atom));
+  if (value.kind === "promise" && isUnknown(value) && type.kind === "reference" && type.path[0] === "Promise")
+    return type.args[0] ? { ...value, value: applyType(run, value.value, type.args[0], { unit }) } : value;
   if (value.kind === "object" && isTable(value) && type.kind === "reference" && type.args[1]) {
     const element = { type: type.args[1], unit };
     value.parts ??= { element: (part) => refine(run, part, element) };
@@ -21,18 +25,17 @@ export function applyType(run: Run, value: Term, type: TypeNode, { unit }: Pick<
   return value;
 }
 
-/** Applies a function's declared result type, looking through its promise. */
-export function applyResultType(run: Run, value: Term, type: TypeNode, scope: Scope): Term {
-  const promised = type.kind === "reference" && type.path[0] === "Promise" ? type.args[0] : type;
-  if (!promised) return value;
-  const isUnknown = (atom: Atom): boolean =>
-    atom.kind === "promise" ? atom.value.kind === "opaque" && !atom.value.type : atom.kind === "opaque" && !atom.type;
-  if (value.kind === "union" && !value.options.some(({ atom }) => isUnknown(atom))) return value;
-  return mapOptions(run, value, (atom) =>
-    atom.kind === "promise" && isUnknown(atom)
-      ? { ...atom, value: applyType(run, atom.value, promised, scope) }
-      : applyType(run, atom, promised, scope),
-  );
+/** Applies a type that the author vouches for at that very place: a cast, or a function's result. */
+export function assertType(run: Run, value: Term, type: TypeNode, scope: Scope): Term {
+  const promised = type.kind === "reference" && type.path[0] === "Promise" ? type.args[0] : undefined;
+  const typed = applyType(run, value, promised && value.kind !== "promise" ? promised : type, scope);
+  for (const { atom } of allOptions(typed)) if (atom.kind === "opaque" && atom.type) atom.traits &= ~Trait.untyped;
+  return typed;
+}
+
+function isUnknown(atom: Atom): boolean {
+  const settled = atom.kind === "promise" ? atom.value : atom;
+  return settled.kind === "opaque" && !settled.type;
 }
 
 function refine(run: Run, value: Opaque, ...declared: Resolved[]): Term {
@@ -74,17 +77,32 @@ function describe(run: Run, value: Opaque, options: readonly Resolved[]): Term {
     return run.host.libraryType(run, value, external, values) ?? value;
   }
   const kinds = new Set(options.map(valueTypeOf));
-  if (kinds.size === 1) value.type ??= [...kinds][0];
+  if (kinds.size === 1 && !value.type) {
+    value.type = [...kinds][0];
+    // What a package gave is the project's own data once it has a type.
+    if (value.type) value.module = undefined;
+  }
   if (value.type !== "object" && value.type !== "array") return value;
   value.traits &= ~Trait.untyped;
   const named = options.flatMap(({ name }) => name ?? []);
   value.parts = {
     member: (key, part) => refine(run, part, ...options.flatMap((option) => fieldTypes(run, option, key, 0))),
     element: (part) => refine(run, part, ...options.flatMap(elementType)),
+    keys: () => keysOf(run, options, 0),
     classes:
       named.length > 0 ? () => run.classes.filter((type) => named.some((name) => isKindOf(type, name))) : undefined,
   };
   return value;
+}
+
+function keysOf(run: Run, options: readonly Resolved[], depth: number): string[] | undefined {
+  const keys = options.map(({ type, unit }) => {
+    if (type.kind === "object") return type.open ? undefined : [...type.fields.keys()];
+    if (type.kind !== "intersection" || depth > DEEPEST_TYPE) return undefined;
+    const parts = type.options.flatMap((part) => flatten(run, { type: part, unit }, depth + 1));
+    return keysOf(run, parts, depth + 1);
+  });
+  return keys.every((listed) => listed !== undefined) ? keys.flat() : undefined;
 }
 
 function valueTypeOf({ type, external }: Resolved): Opaque["type"] {

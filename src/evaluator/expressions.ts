@@ -3,7 +3,7 @@ import { allowForOtherTasks } from "./cells.ts";
 import { defineClass } from "./classes.ts";
 import { itemsOf } from "./collections.ts";
 import { ALWAYS, NEVER, and, not, or } from "./conditions.ts";
-import { applyType } from "./declared-types.ts";
+import { assertType } from "./declared-types.ts";
 import type { Expression, FunctionNode, Key, Logical, Name, ObjectNode } from "./ir.ts";
 import { followLink, readIndex, readMember, writeMember } from "./members.ts";
 import { binary, concatenate, nullish, truthy, unary } from "./operators.ts";
@@ -13,7 +13,7 @@ import { awaitValue } from "./promises.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 import { copyFields } from "./tables.ts";
-import { literal, missing, newArray, newCell, newObject, nextId, opaque, Trait } from "./terms.ts";
+import { literal, missing, newArray, newCell, newObject, nextId, opaque } from "./terms.ts";
 import type { ClassAtom, Closure, Item, Term } from "./terms.ts";
 import { evaluateTest } from "./tests.ts";
 import { atomsOf, branch, distribute, type Guarded, narrowed, union, unionOnPath } from "./unions.ts";
@@ -72,10 +72,7 @@ export function evaluate(run: Run, node: Expression, scope: Scope): Term {
     }
     case "cast": {
       const value = evaluate(run, node.value, scope);
-      if (!node.type) return value;
-      const cast = applyType(run, value, node.type, scope);
-      if (cast.kind === "opaque" && cast.type) cast.traits &= ~Trait.untyped;
-      return cast;
+      return node.type ? assertType(run, value, node.type, scope) : value;
     }
     case "chain":
       return evaluateChain(run, node.value, scope);

@@ -1,7 +1,7 @@
 import { ALWAYS, NEVER, and, freshCondition, not, or, type Condition } from "./conditions.ts";
 import type { Primitive } from "./ir.ts";
 import type { Run } from "./run.ts";
-import type { Opaque } from "./terms.ts";
+import { Trait, type Opaque } from "./terms.ts";
 
 /** The tests made on an opaque value. The same test always gives the same condition, and rival ones exclude each other. */
 export interface Facts {
@@ -70,6 +70,11 @@ export function ruleOut(run: Run, subject: Opaque, value: Primitive): void {
   factsOf(run, subject).equal.set(value, NEVER);
 }
 
+/** Nothing has checked the data behind such a type, so code that guards against its absence can run. */
+export function isOnlyDeclared({ parts, traits }: Opaque): boolean {
+  return parts?.keys !== undefined && !(traits & Trait.input);
+}
+
 function claim(run: Run, subject: Opaque, value: Primitive, last: boolean): Condition {
   const facts = factsOf(run, subject);
   const side = value ? "otherTruthy" : "otherFalsy";
@@ -82,7 +87,8 @@ function claim(run: Run, subject: Opaque, value: Primitive, last: boolean): Cond
 
 function factsOf(run: Run, subject: Opaque): Facts {
   if (!subject.facts) {
-    const truthy = subject.type && !(subject.type in FALSY_OF_TYPE) ? ALWAYS : meaning(run, { subject });
+    const isObject = subject.type && !(subject.type in FALSY_OF_TYPE);
+    const truthy = isObject && !isOnlyDeclared(subject) ? ALWAYS : meaning(run, { subject });
     subject.facts = truthyWhere(truthy);
   }
   return subject.facts;

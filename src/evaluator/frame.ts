@@ -95,6 +95,13 @@ export function mayAnswer(run: Run, caller: Frame, { origin }: Closure, { tail, 
   return !caller.callee || tail || !direct || run.roles.get(origin) === "builds-result";
 }
 
+/** Whether only tail calls and the wrappers that were handed it stand between a frame and the request. */
+export function isAnswer(run: Run, frame: Frame): boolean {
+  let outer = frame;
+  while (outer.call && (outer.call.tail || !outer.call.direct)) outer = outer.parent!;
+  return run.tracing && frame.answers === true && !outer.callee;
+}
+
 export function passStep(frame: Frame, kind: Step["kind"], at: Span): void {
   frame.trail = { kind, at, previous: frame.trail };
 }

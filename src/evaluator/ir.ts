@@ -178,7 +178,8 @@ export type TypeNode =
   | { readonly kind: "any" | "unknown" | "never" }
   | { readonly kind: "union" | "intersection"; readonly options: readonly TypeNode[] }
   | { readonly kind: "array"; readonly element: TypeNode }
-  | { readonly kind: "object"; readonly fields: ReadonlyMap<string, TypeNode> }
+  /** An `open` one also has members that are not listed. */
+  | { readonly kind: "object"; readonly fields: ReadonlyMap<string, TypeNode>; readonly open?: boolean }
   | { readonly kind: "reference"; readonly path: readonly string[]; readonly args: readonly TypeNode[] }
   /** The type of a value: `typeof Schema`. */
   | { readonly kind: "value"; readonly path: readonly string[] }

@@ -89,7 +89,9 @@ function typeName(atom: Atom): Term {
   if (atom.kind === "literal") return literal(typeof atom.value);
   const type = typeOf(atom);
   if (type || atom.kind !== "opaque") return literal(type === "array" ? "object" : type);
-  return partOf(atom, "typeof", "string");
+  const name = partOf(atom, "typeof", "string");
+  name.traits &= ~Trait.untyped;
+  return name;
 }
 
 export function binary(run: Run, operator: string, left: Term, right: Term, at: Span): Term {

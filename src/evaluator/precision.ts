@@ -93,7 +93,7 @@ function outgrows(path: Condition, before: Condition): boolean {
 }
 
 export function asGuess(atom: Atom): Atom {
-  return atom.kind === "literal" && isNullish(atom) && !atom.guess ? { ...atom, guess: true } : atom;
+  return atom.kind === "literal" && isNullish(atom) && !atom.guess && !atom.plain ? { ...atom, guess: true } : atom;
 }
 
 export function withGuesses(term: Term): Term {

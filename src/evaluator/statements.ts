@@ -4,7 +4,7 @@ import { NEVER, and, not, or } from "./conditions.ts";
 import { applyType } from "./declared-types.ts";
 import { runTry } from "./exceptions.ts";
 import { evaluate, newClosure } from "./expressions.ts";
-import { passStep, type Jump, type Step } from "./frame.ts";
+import { isAnswer, passStep, type Jump, type Step } from "./frame.ts";
 import type { Block, Expression, If, Return, Statement } from "./ir.ts";
 import { runForEach, runLoop } from "./loops.ts";
 import { runImport } from "./modules.ts";
@@ -87,15 +87,22 @@ export function runBlock(run: Run, block: Block, scope: Scope, last: boolean): v
 export function fallOff(run: Run, at: Span, guess = false): void {
   if (run.path === NEVER) return;
   const { frame } = run;
-  const value = missing("the function can end without returning a value", at, guess || frame.blurred);
+  const plain = frame.trail?.kind === "catch" && isAnswer(run, frame);
+  const value = {
+    ...missing("the function can end without returning a value", at, guess || (frame.blurred && !plain)),
+    plain,
+  };
   frame.returns.push({ kind: "fall-off", when: run.path, value, at, trail: frame.trail });
   run.path = NEVER;
 }
 
 function runReturn(run: Run, node: Return, scope: Scope): void {
-  const value = node.value ? evaluateReturned(run, node.value, scope) : missing("a `return` has no value", node);
+  let value = node.value ? evaluateReturned(run, node.value, scope) : missing("a `return` has no value", node);
   if (run.path === NEVER) return;
   const { frame } = run;
+  const written = !node.value || node.value.kind === "literal";
+  if (written && value.kind === "literal" && isNullish(value) && isAnswer(run, frame))
+    value = { ...value, plain: true };
   const kind = node.value ? "value" : "bare-return";
   frame.returns.push({ kind, when: run.path, value, at: node, expression: node.value, trail: frame.trail });
   run.path = NEVER;

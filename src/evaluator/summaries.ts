@@ -1,6 +1,6 @@
 import { holdsCode } from "./collections.ts";
 import { ALWAYS, NEVER, compatible, type Condition } from "./conditions.ts";
-import { applyResultType } from "./declared-types.ts";
+import { assertType } from "./declared-types.ts";
 import { type Frame, mayAnswer } from "./frame.ts";
 import { type FunctionNode, isNever, walk } from "./ir.ts";
 import { promiseOf } from "./promises.ts";
@@ -74,7 +74,7 @@ export function unknownResult(run: Run, callee: Closure, call: Invocation): Term
   }
   const unknown = opaque(undefined, call.site);
   unknown.key = name;
-  const value = returnType ? applyResultType(run, unknown, returnType, callee.scope) : unknown;
+  const value = returnType ? assertType(run, unknown, returnType, callee.scope) : unknown;
   return async ? promiseOf(value, call.site) : value;
 }
 

@@ -33,6 +33,8 @@ export interface Literal {
   readonly cause?: string;
   /** For an undefined: only a declared type, or an unchecked key, says that it can arise. */
   readonly guess?: boolean;
+  /** For an undefined: a handler plainly gives it as its answer, whatever conditions were forgotten. */
+  readonly plain?: boolean;
   /** For the undefined that serialising nothing gives: what was serialised. */
   readonly stringified?: Slot;
   readonly watch?: Watch;
@@ -103,6 +105,8 @@ export interface Opaque {
   /** Bits of `Trait`. */
   traits: number;
   className?: string;
+  /** It is the whole body of a reply from an HTTP API: parsed JSON, or whichever of that and text came. */
+  body?: "json" | "json-or-text";
   /** The known start of a string. */
   prefix?: string;
   /** The data that a string serialises. */
@@ -138,6 +142,8 @@ export const Trait = {
 export interface Parts {
   member?(key: string, part: Opaque): Term;
   element?(part: Opaque): Term;
+  /** Every field that it may have, where a declared type lists them all. */
+  keys?(): readonly string[] | undefined;
   /** Classes of the project that it may be an instance of. */
   classes?(): readonly ClassAtom[];
 }

@@ -50,7 +50,7 @@ export interface Shape {
   readonly items?: readonly Value[];
   /** The object or array may hold more than is listed, so a missing field proves nothing. */
   readonly open?: boolean;
-  /** An unknown that no declared type or library vouches for, such as parsed JSON or a value typed `any`. */
+  /** No declared type or library vouches for it, as with parsed JSON or a value typed `any`. */
   readonly untyped?: boolean;
   /** It is a caught exception, or made from nothing else: `error.message`, `String(error)`. */
   readonly caught?: boolean;

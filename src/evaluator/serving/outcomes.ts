@@ -1,4 +1,4 @@
-import type { Condition as Test, Exit, Outcome } from "../../model/server.ts";
+import type { Condition as Test, Contract, Exit, Outcome } from "../../model/server.ts";
 import type { Span } from "../../model/span.ts";
 import { and, compatible, type Condition } from "../conditions.ts";
 import type { Departure, Frame, Step } from "../frame.ts";
@@ -7,6 +7,7 @@ import type { Run } from "../run.ts";
 import type { Atom, Term } from "../terms.ts";
 import { optionsOf, sameAtom } from "../unions.ts";
 import { inputHintFor } from "./input-hints.ts";
+import { bodyShape } from "./opaque-shapes.ts";
 import { quote } from "./places.ts";
 import { shapeOf } from "./snapshot.ts";
 
@@ -19,7 +20,7 @@ interface Route {
 }
 
 /** Describes each way in which a request can end, given the frame that made it and its result. */
-export function outcomesOf(run: Run, request: Frame, result: Term): Outcome[] {
+export function outcomesOf(run: Run, request: Frame, result: Term, contract: Contract): Outcome[] {
   if (!run.path) return [];
   return optionsOf(run, result).flatMap(({ when: option, atom }) => {
     const when = and(run.path, option);
@@ -28,8 +29,9 @@ export function outcomesOf(run: Run, request: Frame, result: Term): Outcome[] {
       const [first] = route.stops;
       // A function with no result has one undefined for all its ways out.
       const own = first && first.departure.kind !== "value" ? first.departure.value : atom;
+      const body = atom.kind === "opaque" && !contract.string && bodyShape(atom, true);
       return {
-        shape: shapeOf(run, own.kind === "union" ? atom : own, route.when),
+        shape: body || shapeOf(run, own.kind === "union" ? atom : own, route.when),
         exits: route.stops.map(({ frame, departure }, index) =>
           exitOf(run, frame, departure, index === route.stops.length - 1),
         ),

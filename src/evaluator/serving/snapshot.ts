@@ -1,12 +1,14 @@
 import type { Span } from "../../model/span.ts";
 import type { Shape, Value } from "../../model/value.ts";
 import { isUnsettled } from "../collections.ts";
-import { NEVER, and, compatible, implies, not, or, variablesOf, type Condition } from "../conditions.ts";
+import { NEVER, and, compatible, implies, type Condition } from "../conditions.ts";
 import { IS_ARRAY } from "../facts.ts";
 import { contains, type FunctionNode, spanOf, walk, withoutCasts } from "../ir.ts";
 import type { Run } from "../run.ts";
-import { ABSENT, Trait, isNullish } from "../terms.ts";
-import type { Atom, Literal, ObjectAtom, Opaque, Option, Slot, Source, Term } from "../terms.ts";
+import { ABSENT, isNullish } from "../terms.ts";
+import type { Atom, Literal, ObjectAtom, Option, Slot, Source, Term } from "../terms.ts";
+import { opaqueShape, bodyShape } from "./opaque-shapes.ts";
+import { isUnlikely, needsOtherClass } from "./unlikely-paths.ts";
 
 /** Deep enough for `content[].resource.text`. */
 const DEEPEST = 4;
@@ -52,7 +54,11 @@ export function valueOf(run: Run, { value, source }: Slot, when: Condition, dept
   const options = optionsUnder(value, when);
   const shapes = options
     .filter((option) => !options.some((other) => onlyIfArray(option, other.atom)))
-    .map((option) => shapeOf(run, option.atom, option.when, depth));
+    .flatMap(({ atom, when: path }) => {
+      // JSON can be a string too, which a fix must leave as it is.
+      const body = atom.kind === "opaque" && bodyShape(atom, false);
+      return [...(body ? [body] : []), shapeOf(run, atom, path, depth)];
+    });
   if (!source) return { shapes };
   const writtenAt = spanOf(source.node);
   const given = followParameters(source);
@@ -84,30 +90,8 @@ function optionsUnder(term: Term, when: Condition): Option[] {
 function literalShape(run: Run, atom: Literal, when: Condition, origin: Span | undefined): Shape {
   const { value, cause } = atom;
   if (!isNullish(atom)) return { kind: typeof value as "string", certain: true, origin, literal: value! };
-  const certain = !atom.guess && !needsUnlistedChoice(run, when);
+  const certain = !atom.guess && !isUnlikely(run, when);
   return { kind: value === null ? "null" : "undefined", certain, origin, cause };
-}
-
-function opaqueShape(atom: Opaque, when: Condition, origin: Span | undefined): Shape {
-  const shape = shapeByType(atom, when, origin);
-  return atom.traits & Trait.caught && !atom.prefix ? { ...shape, caught: true } : shape;
-}
-
-function shapeByType(atom: Opaque, when: Condition, origin: Span | undefined): Shape {
-  const typeTest = atom.members?.get("(typeof)")?.value;
-  const tested = typeTest?.kind === "opaque" ? typeTest.facts?.equal : undefined;
-  if (implies(when, tested?.get("string") ?? NEVER)) return { kind: "string", certain: true, origin };
-  const { className, prefix } = atom;
-  // A type that another path declared does not overrule this path's test.
-  const type = implies(when, atom.facts?.predicates?.get(IS_ARRAY) ?? NEVER) ? undefined : atom.type;
-  const isError = atom.facts?.predicates?.get("instanceof Error");
-  if (!type && className === "Error" && (isError === undefined || compatible(when, isError))) {
-    return { kind: "object", certain: true, origin, className, open: true };
-  }
-  // A parameter that is declared a string does not make an `any` one.
-  if (!type || atom.module || (type === "string" && atom.traits & Trait.untyped))
-    return { kind: "unknown", certain: true, origin, untyped: (atom.traits & Trait.untyped) !== 0 };
-  return { kind: type, certain: true, origin, className, prefix, open: type === "object" || type === "array" };
 }
 
 function objectShape(run: Run, atom: ObjectAtom, when: Condition, depth: number, origin: Span | undefined): Shape {
@@ -123,43 +107,6 @@ function objectShape(run: Run, atom: ObjectAtom, when: Condition, depth: number,
     }
   }
   return { kind: "object", certain: true, origin, className, fields, open };
-}
-
-/**
- * Whether a path is taken only when a value of unknown type is none of the several strings that it is compared with.
- * Its type, which the analysis cannot see, may well allow no other.
- */
-function needsUnlistedChoice(run: Run, when: Condition): boolean {
-  let plausible = when;
-  const subjects = new Set(
-    Array.from(variablesOf(when, run.taskBegan), (variable) => run.meanings.get(variable)?.subject),
-  );
-  for (const subject of subjects) {
-    if (!subject || (subject.type && !subject.call && subject.key !== "typeof")) continue;
-    const choices = [...subject.facts!.equal].filter(([value]) => value);
-    if (choices.length < 2) continue;
-    const nothing = subject.type ? NEVER : and(not(subject.facts!.truthy), not(subject.facts!.otherFalsy));
-    plausible = and(
-      plausible,
-      choices.reduce((listed, [, equal]) => or(listed, equal), nothing),
-    );
-  }
-  return plausible === NEVER;
-}
-
-/** Whether a path is taken only when a value of unknown class fails every test of its class. */
-function needsOtherClass(run: Run, when: Condition): boolean {
-  const passed = new Map<Opaque, Condition>();
-  for (const variable of variablesOf(when, run.taskBegan)) {
-    const { subject, test } = run.meanings.get(variable) ?? {};
-    const tested = subject?.key === "typeof" ? subject.parent : String(test).startsWith("instanceof") && subject;
-    if (!tested || !test || tested.traits & Trait.caught) continue;
-    if (tested.traits & Trait.input && subject !== tested) continue;
-    passed.set(tested, or(passed.get(tested) ?? NEVER, subject!.facts!.equal.get(test) ?? variable));
-  }
-  return [...passed].some(
-    ([{ facts }, some]) => !compatible(when, and(some, not(facts?.equal.get(undefined) ?? NEVER))),
-  );
 }
 
 /** Follows a value that is only a helper's parameter back to the argument, and finds how far an edit may follow. */

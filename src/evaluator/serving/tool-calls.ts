@@ -1,5 +1,5 @@
 import type { SchemaNode } from "../../model/schema.ts";
-import type { Outcome } from "../../model/server.ts";
+import type { Contract, Outcome } from "../../model/server.ts";
 import { NEVER, and, freshCondition, type Condition } from "../conditions.ts";
 import { childFrame } from "../frame.ts";
 import { awaitValue } from "../promises.ts";
@@ -19,7 +19,7 @@ export function servingPath(run: Run, when: Condition): Condition {
 /** Runs a handler as one request of its own, and tells how that can end. */
 export function callHandler(
   run: Run,
-  { at, when, frame }: Occurrence,
+  { at, when, frame, contract = {} }: Occurrence & { readonly contract?: Contract },
   tool: string | undefined,
   invoke: () => Term,
 ): Outcome[] {
@@ -33,7 +33,7 @@ export function callHandler(
   run.taskBegan = freshCondition();
   const outcomes = isolated(run, servingPath(run, when), request, () => {
     run.taskPath = run.path;
-    return outcomesOf(run, request, awaitValue(run, invoke()));
+    return outcomesOf(run, request, awaitValue(run, invoke()), contract);
   });
   drain(run, queued);
   for (const undo of run.undo.splice(0).reverse()) undo();

@@ -2,20 +2,12 @@ import { ALWAYS, NEVER, and } from "../../evaluator/conditions.ts";
 import { truthyWhere } from "../../evaluator/facts.ts";
 import { concatenate, isUndefined, truthy } from "../../evaluator/operators.ts";
 import { defer } from "../../evaluator/tasks.ts";
-import { Trait, described, objectOf, opaque, traitsOf, typeOf } from "../../evaluator/terms.ts";
-import type { Behaviour, Library, Opaque } from "../../evaluator/terms.ts";
+import { Trait, objectOf, opaque, traitsOf, typeOf } from "../../evaluator/terms.ts";
+import type { Behaviour, Library } from "../../evaluator/terms.ts";
 import { booleanOf, either, onlyAtom, optionsOf, stringOf, where } from "../../evaluator/unions.ts";
 import { arrayFrom, isArray, newSet } from "./arrays.ts";
-import {
-  argument,
-  each,
-  identity,
-  inheritedTraits,
-  instance,
-  promising,
-  returning,
-  risky,
-} from "../../evaluator/behaviours.ts";
+import { argument, each, identity, inheritedTraits, instance, returning, risky } from "../../evaluator/behaviours.ts";
+import { fetchResponse } from "./http.ts";
 import { newUrl } from "./node.ts";
 import { OBJECT, newMap } from "./objects.ts";
 import { PROMISE } from "./promises.ts";
@@ -66,25 +58,6 @@ const later: Behaviour = (run, call) => {
   return opaque("object", call.site);
 };
 
-const untypedJson: Behaviour = (_run, call) => opaque(undefined, call.site, Trait.untyped);
-const RESPONSE: Library = {
-  json: promising(untypedJson),
-  text: promising(returning("string")),
-  arrayBuffer: promising((_run, call) => instance("ArrayBuffer", call)),
-};
-const RESPONSE_FIELDS: Readonly<Record<string, Opaque["type"]>> = {
-  status: "number",
-  statusText: "string",
-  ok: "boolean",
-  url: "string",
-};
-
-const fetchResponse: Behaviour = (_run, call) => {
-  const response = Object.assign(described(RESPONSE, call.site), { className: "Response", module: "" });
-  response.parts = { member: (key, part) => Object.assign(part, { type: part.type ?? RESPONSE_FIELDS[key] }) };
-  return response;
-};
-
 const newBuffer: Behaviour = (_run, call) => instance("Buffer", call);
 
 export const GLOBALS: Readonly<Record<string, Library>> = {
@@ -116,5 +89,5 @@ export const GLOBALS: Readonly<Record<string, Library>> = {
   structuredClone: identity,
   // A proxy of an empty literal is all traps; any other mostly acts as its target.
   Proxy: (_run, call) => (call.args[0]?.source?.node.kind === "object" ? opaque() : argument(call, 0)),
-  fetch: promising(fetchResponse),
+  fetch: fetchResponse,
 };

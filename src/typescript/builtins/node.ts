@@ -20,6 +20,7 @@ import {
   returning,
   risky,
 } from "../../evaluator/behaviours.ts";
+import { AXIOS } from "./http.ts";
 
 /** Paths are followed as plain paths, whether the program holds them as strings or as `file:` URLs. */
 export function pathOf(run: Run, term: Term | undefined): string | undefined {
@@ -139,11 +140,13 @@ const FS_PROMISES: Library = {
   readdir: promising(readFolder),
   readFile: promising(readFile),
   realpath: promising(identity),
+  ...each("writeFile appendFile rm rmdir unlink rename copyFile", promising(nothing)),
 };
 
 export const NODE_MODULES: Readonly<Record<string, Library>> = {
   path: PATH,
   url: URL_MODULE,
+  axios: AXIOS,
   ...each("assert assert/strict invariant tiny-invariant", { "()": assertion, ok: assertion, strict: assertion, fail }),
   os: {
     ...each("totalmem freemem uptime", returning("number")),
@@ -157,6 +160,7 @@ export const NODE_MODULES: Readonly<Record<string, Library>> = {
     readFileSync: risky(readFile),
     ...each("statSync lstatSync", risky(stat)),
     realpathSync: risky(identity),
+    ...each("rmSync rmdirSync unlinkSync renameSync copyFileSync", risky(nothing)),
     existsSync: returning("boolean"),
     ...each("writeSync write writeFileSync appendFileSync", descriptorWrite),
   },

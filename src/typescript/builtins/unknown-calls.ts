@@ -8,16 +8,7 @@ import { promiseOf } from "../../evaluator/promises.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { noteKey } from "../../evaluator/serving/uses.ts";
 import { defer } from "../../evaluator/tasks.ts";
-import {
-  type Atom,
-  type Invocation,
-  literal,
-  opaque,
-  type Opaque,
-  type Parts,
-  type Term,
-  Trait,
-} from "../../evaluator/terms.ts";
+import { type Atom, type Invocation, literal, opaque, type Opaque, type Term, Trait } from "../../evaluator/terms.ts";
 import { atomsOf, booleanOf, onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
 import { callOnContainer } from "../../frameworks/containers.ts";
 import { callOnLostServer } from "../../frameworks/lost-servers.ts";
@@ -59,13 +50,6 @@ const KEYED = /^h?(get|set|has|put)$/i;
 const LOOKS_UP =
   /^(get|has|test|exec|includes|indexOf|find\w*|resolve\w*|call\w*|execute\w*|dispatch\w*|handle\w*|invoke\w*|request)$/;
 
-const AXIOS_RESPONSE: Parts = {
-  member: (key, part) =>
-    key === "data" || key === "status"
-      ? Object.assign(part, { module: undefined }, key === "data" ? { traits: Trait.untyped } : { type: "number" })
-      : part,
-};
-
 /** A call to a function whose source the analysis does not have. */
 export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
   const receiver = callee.call ? undefined : callee.parent;
@@ -99,7 +83,6 @@ export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
   result.module = type ? undefined : callee.module;
   result.traits =
     (callee.traits & (type ? ~Trait.untyped : ~0)) | (inheritedTraits(call) & (Trait.setting | Trait.script));
-  if (result.module === "axios") result.parts = AXIOS_RESPONSE;
   if (name === "slice") result.parts ??= receiver?.parts;
   return result;
 }

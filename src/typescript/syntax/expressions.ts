@@ -194,7 +194,9 @@ function lowerLink(cx: Lowering, node: NodeId): Expression {
     return { kind: "member", file, start, end, object: value, key: operand(cx, node, "argumentExpression"), optional };
   }
   const construct = kind === SyntaxKind.NewExpression;
-  const typeArguments = construct ? tree.list(node, "typeArguments").map((type) => lowerType(cx, type)!) : undefined;
+  const typeArguments = tree.child(node, "typeArguments")
+    ? tree.list(node, "typeArguments").map((type) => lowerType(cx, type)!)
+    : undefined;
   const args = lowerAll(cx, node, "arguments");
   const last = args.at(-1);
   if (last?.kind === "function" && last.generator && ASYNC_HELPER.test(tree.source(inner))) {

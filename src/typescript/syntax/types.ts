@@ -48,7 +48,11 @@ export function lowerObjectType(cx: Lowering, node: NodeId): TypeNode {
   const parents = tree
     .list(node, "heritageClauses")
     .flatMap((clause) => tree.list(clause, "types").map((type) => lower(cx, type)));
-  const own: TypeNode = { kind: "object", fields };
+  const own: TypeNode = {
+    kind: "object",
+    fields,
+    open: fields.size === 0 || fields.size < tree.list(node, "members").length,
+  };
   return parents.length > 0 ? { kind: "intersection", options: [own, ...parents] } : own;
 }
 

@@ -1,0 +1,54 @@
+import { NEVER, and, compatible, implies, not, or, variablesOf, type Condition } from "../conditions.ts";
+import { isOnlyDeclared } from "../facts.ts";
+import type { Run } from "../run.ts";
+import { Trait, type Opaque } from "../terms.ts";
+
+/** Whether a path of a tool call may be ruled out by a type that the analysis cannot see, or does not hold to. */
+export function isUnlikely(run: Run, when: Condition): boolean {
+  return needsUnlistedChoice(run, when) || needsBrokenType(run, when);
+}
+
+/** Whether a path is taken only when a value that is declared to be an object is missing. */
+function needsBrokenType(run: Run, when: Condition): boolean {
+  return [...variablesOf(when, run.taskBegan)].some((variable) => {
+    const subject = run.meanings.get(variable)?.subject;
+    return subject?.facts?.truthy === variable && isOnlyDeclared(subject) && implies(when, not(variable));
+  });
+}
+
+/**
+ * Whether a path is taken only when a value of unknown type is none of the several strings that it is compared with.
+ * Its type, which the analysis cannot see, may well allow no other.
+ */
+function needsUnlistedChoice(run: Run, when: Condition): boolean {
+  let plausible = when;
+  const subjects = new Set(
+    Array.from(variablesOf(when, run.taskBegan), (variable) => run.meanings.get(variable)?.subject),
+  );
+  for (const subject of subjects) {
+    if (!subject || (subject.type && !subject.call && subject.key !== "typeof")) continue;
+    const choices = [...subject.facts!.equal].filter(([value]) => value);
+    if (choices.length < 2) continue;
+    const nothing = subject.type ? NEVER : and(not(subject.facts!.truthy), not(subject.facts!.otherFalsy));
+    plausible = and(
+      plausible,
+      choices.reduce((listed, [, equal]) => or(listed, equal), nothing),
+    );
+  }
+  return plausible === NEVER;
+}
+
+/** Whether a path is taken only when a value of unknown class fails every test of its class. */
+export function needsOtherClass(run: Run, when: Condition): boolean {
+  const passed = new Map<Opaque, Condition>();
+  for (const variable of variablesOf(when, run.taskBegan)) {
+    const { subject, test } = run.meanings.get(variable) ?? {};
+    const tested = subject?.key === "typeof" ? subject.parent : String(test).startsWith("instanceof") && subject;
+    if (!tested || !test || tested.traits & Trait.caught) continue;
+    if (tested.traits & Trait.input && subject !== tested) continue;
+    passed.set(tested, or(passed.get(tested) ?? NEVER, subject!.facts!.equal.get(test) ?? variable));
+  }
+  return [...passed].some(
+    ([{ facts }, some]) => !compatible(when, and(some, not(facts?.equal.get(undefined) ?? NEVER))),
+  );
+}
