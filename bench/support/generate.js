@@ -1,7 +1,7 @@
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { repository } from "./measure.js";
-import { bodies, extraFields, faultyBodies, methods, serviceHead, shared, tool } from "./templates.js";
+import * as typescript from "./templates.js";
 
 const nouns = ["order", "invoice", "ticket", "note", "release", "contact", "report", "booking"];
 const verbs = ["list", "search", "sync", "rank", "update", "export"];
@@ -9,13 +9,17 @@ const TOOLS_PER_FILE = 8;
 const FAULT_EVERY = 20;
 
 /**
- * Writes a TypeScript server of about `lines` lines into `dir`, with its dependencies linked. The same arguments give
+ * Writes a server of about `lines` lines into `dir`, from the `templates` of one language. The same arguments give
  * the same bytes. Every twentieth tool has a fault. Returns what was written: `{ lines, tools, faults }`.
  */
-export function generateServer(dir, { lines, tools = Math.max(3, Math.round(lines / 150)), seed = 1 }) {
+export function generateServer(
+  dir,
+  { lines, tools = Math.max(3, Math.round(lines / 150)), seed = 1, templates = typescript },
+) {
+  const { bodies, extraFields, faultyBodies, methods, serviceHead, shared, tool } = templates;
   let state = seed;
   const pick = (list) => list[(state = (state * 48271) % 2147483647) % list.length];
-  const files = new Map([["src/shared.ts", shared]]);
+  const files = new Map();
   const modules = [];
   let written = lineCount(shared) + 10;
   let faults = 0;
@@ -33,7 +37,7 @@ export function generateServer(dir, { lines, tools = Math.max(3, Math.round(line
         const method = pick(methods)(name, pick);
         service += method;
         written += lineCount(method);
-        calls.push(`...(await service.${name}(key, limit))`);
+        calls.push(templates.spreadCall(name));
       } while (written + 24 < (lines * (index + 1)) / tools);
       const isFaulty = index % FAULT_EVERY === 0;
       const body = isFaulty ? faultyBodies[faults++ % faultyBodies.length] : pick(bodies);
@@ -41,56 +45,22 @@ export function generateServer(dir, { lines, tools = Math.max(3, Math.round(line
       registrations += registration;
       written += lineCount(registration);
     }
-    files.set(`src/services/${noun}.ts`, `${service}}\n`);
-    files.set(`src/tools/${noun}.ts`, toolsModule(noun, type, registrations));
+    for (const file of templates.featureFiles(noun, type, service, registrations)) files.set(...file);
     modules.push(noun);
   }
-  files.set("src/index.ts", entryModule(modules));
-  writeProject(dir, files);
+  for (const file of templates.commonFiles(modules)) files.set(...file);
+  writeProject(dir, [...templates.manifests, ...files]);
   return { lines: lineCount([...files.values()].join("")), tools, faults };
 }
 
 const lineCount = (text) => text.split("\n").length - 1;
 
-const toolsModule = (
-  noun,
-  type,
-  registrations,
-) => `import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { z } from "zod";
-import { ${type} } from "../services/${noun}.js";
-import { failure, json, text } from "../shared.js";
-
-export function register(server: McpServer): void {
-  const service = new ${type}();
-${registrations}}
-`;
-
-const entryModule = (modules) => `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-${modules.map((noun) => `import { register as ${noun} } from "./tools/${noun}.js";`).join("\n")}
-
-const server = new McpServer({ name: "generated", version: "1.0.0" });
-${modules.map((noun) => `${noun}(server);`).join("\n")}
-
-await server.connect(new StdioServerTransport());
-`;
-
-function writeProject(dir, sources) {
-  const manifest = {
-    name: "generated",
-    type: "module",
-    dependencies: { "@modelcontextprotocol/sdk": "^1", zod: "^4" },
-  };
-  const compilerOptions = { strict: true, skipLibCheck: true, module: "NodeNext", target: "ES2022", types: ["node"] };
-  const configs = [
-    ["package.json", JSON.stringify(manifest)],
-    ["tsconfig.json", JSON.stringify({ compilerOptions, include: ["src"] })],
-  ];
+function writeProject(dir, files) {
   rmSync(dir, { recursive: true, force: true });
-  for (const [path, text] of [...configs, ...sources]) {
+  for (const [path, text] of files) {
     mkdirSync(dirname(join(dir, path)), { recursive: true });
     writeFileSync(join(dir, path), text);
   }
-  symlinkSync(join(repository, "node_modules"), join(dir, "node_modules"), "junction");
+  if (existsSync(join(dir, "package.json")))
+    symlinkSync(join(repository, "node_modules"), join(dir, "node_modules"), "junction");
 }

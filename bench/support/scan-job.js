@@ -1,11 +1,12 @@
 import { spawnSync } from "node:child_process";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { generateServer } from "./generate.js";
 import { codemod } from "./measure.js";
 
 /** Generates a server and returns the job that scans it. A scan that misses a tool or a fault is not worth timing. */
 export function scanJob(scratch, size) {
-  const cwd = join(scratch, `server-${size.lines}-${size.tools ?? "any"}`);
+  const cwd = mkdtempSync(join(scratch, "server-"));
   const { lines, tools, faults } = generateServer(cwd, size);
   const [node, ...args] = codemod("src", "--format", "json");
   const report = JSON.parse(spawnSync(node, args, { cwd, encoding: "utf8", maxBuffer: Infinity }).stdout);

@@ -146,3 +146,47 @@ export const tool = (name, field, body) => `
     },
   );
 `;
+
+export const spreadCall = (name) => `...(await service.${name}(key, limit))`;
+
+const toolsModule = (
+  noun,
+  type,
+  registrations,
+) => `import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+import { ${type} } from "../services/${noun}.js";
+import { failure, json, text } from "../shared.js";
+
+export function register(server: McpServer): void {
+  const service = new ${type}();
+${registrations}}
+`;
+
+const entryModule = (modules) => `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+${modules.map((noun) => `import { register as ${noun} } from "./tools/${noun}.js";`).join("\n")}
+
+const server = new McpServer({ name: "generated", version: "1.0.0" });
+${modules.map((noun) => `${noun}(server);`).join("\n")}
+
+await server.connect(new StdioServerTransport());
+`;
+
+export const featureFiles = (noun, type, service, registrations) => [
+  [`src/services/${noun}.ts`, `${service}}\n`],
+  [`src/tools/${noun}.ts`, toolsModule(noun, type, registrations)],
+];
+
+export const commonFiles = (modules) => [
+  ["src/shared.ts", shared],
+  ["src/index.ts", entryModule(modules)],
+];
+
+const dependencies = { "@modelcontextprotocol/sdk": "^1", zod: "^4" };
+const compilerOptions = { strict: true, skipLibCheck: true, module: "NodeNext", target: "ES2022", types: ["node"] };
+
+export const manifests = [
+  ["package.json", JSON.stringify({ name: "generated", type: "module", dependencies })],
+  ["tsconfig.json", JSON.stringify({ compilerOptions, include: ["src"] })],
+];

@@ -15,12 +15,13 @@ export interface Listing {
 
 /** How every search walks: never into installed packages, and never along a link, which may loop or lead outside. */
 export const walk = {
-  ignore: ["**/node_modules/**", "**/site-packages/**", "**/__pycache__/**"],
+  ignore: ["**/node_modules/**", "**/site-packages/**", "**/__pycache__/**", "**/__pypackages__/**"],
   followSymbolicLinks: false,
   suppressErrors: true,
 };
 
-const environmentMarker = "pyvenv.cfg";
+/** What makes a folder a virtual or a conda environment. */
+const environmentMarkers = ["pyvenv.cfg", "conda-meta/history"];
 
 /** The source files and packages under a folder. When git ignores all of them, the folder is meant all the same. */
 export function listFiles(dir: string, deep = Infinity): Listing {
@@ -29,7 +30,10 @@ export function listFiles(dir: string, deep = Infinity): Listing {
 }
 
 function search(cwd: string, deep: number, gitignore: boolean): Listing {
-  const patterns = [`**/*.{${sourceExtensions.join(",")}}`, `**/{${[...manifestNames, environmentMarker].join(",")}}`];
+  const patterns = [
+    `**/*.{${sourceExtensions.join(",")}}`,
+    `**/{${[...manifestNames, ...environmentMarkers].join(",")}}`,
+  ];
   const closed = new Map<string, string>();
   const list = (dir: string, options: { withFileTypes: true }): unknown => {
     try {
@@ -43,7 +47,9 @@ function search(cwd: string, deep: number, gitignore: boolean): Listing {
   const found = globbySync(patterns, { ...walk, cwd, deep, gitignore, expandDirectories: false, fs }).map((path) =>
     join(cwd, path),
   );
-  const environments = found.filter((file) => basename(file) === environmentMarker).map((file) => dirname(file));
+  const environments = environmentMarkers
+    .map((marker) => join("/", marker))
+    .flatMap((end) => found.filter((file) => file.endsWith(end)).map((file) => file.slice(0, -end.length)));
   const own = found.filter((file) => !environments.some((dir) => dir !== cwd && isInside(file, dir)));
   return {
     files: own.filter(isSource),

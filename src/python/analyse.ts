@@ -8,7 +8,7 @@ export async function analysePython(project: Project): Promise<Analysis> {
     try {
       const { text } = project.sources.read(file);
       // A file that is not UTF-8 text is left for the search to name.
-      return usesSdk(text.replaceAll("\0", ""));
+      return usesSdk(text.replaceAll("\0", "").replace(/^\uFFFD+/, ""));
     } catch {
       return false;
     }

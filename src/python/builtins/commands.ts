@@ -28,12 +28,17 @@ interface Command {
 }
 
 const SERVING_NAME = /stdio|serve|mcp|^(run|start)$/i;
-const SERVING_TEXT = /stdio|\bserve\w*\(|(mcp|server)\w*(\.run\w*)?\(|_main\(/i;
+const SERVING_TEXT = /stdio|\bserve\w{0,60}\(|(mcp|server)\w{0,60}(\.run\w*)?\(|_main\(/i;
 
 const commands = new WeakMap<Atom, Command>();
 const exit: Behaviour = (run) => (run.exit(), opaque());
 
-function runCommand(run: Run, { callback, fallback, subcommands }: Command, site: Span): Term {
+function runCommand(
+  run: Run,
+  { callback, fallback, subcommands }: Command,
+  site: Span,
+  started = new Set<Command>(),
+): Term {
   const chosen = Object.assign(opaque("string", undefined, Trait.setting), { key: "subcommand" });
   const cases = subcommands.map((command, index) => {
     const name = command.name ?? `#${index}`;
@@ -46,7 +51,8 @@ function runCommand(run: Run, { callback, fallback, subcommands }: Command, site
   for (const { command, when } of cases.toSorted((a, b) => prospectOf(run, b.command) - prospectOf(run, a.command))) {
     // A program has many subcommands, and once one is known to serve stdio, few of the others can matter.
     if (run.serving.stdio !== NEVER && prospectOf(run, command) === 0) continue;
-    isolated(run, and(run.path, when), run.frame, () => runCommand(run, command, site));
+    if (started.has(command)) continue;
+    isolated(run, and(run.path, when), run.frame, () => runCommand(run, command, site, started.add(command)));
   }
   run.risks++;
   return opaque(undefined, site);
@@ -63,7 +69,9 @@ function prospectOf(run: Run, command: Command): number {
 }
 
 function withDescendants(command: Command): Command[] {
-  return [command, ...command.subcommands.flatMap(withDescendants)];
+  const all = new Set([command]);
+  for (const { subcommands } of all) for (const subcommand of subcommands) all.add(subcommand);
+  return [...all];
 }
 
 function callCallback(run: Run, callback: Term, site: Span, invoked: Term): void {

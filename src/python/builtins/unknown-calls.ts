@@ -68,7 +68,7 @@ export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
   result.traits =
     (callee.traits & ~Trait.untyped) | (inheritedTraits(call) & Trait.setting) | (name === "json" ? Trait.untyped : 0);
   if (name === "model_dump") result.className = "dict";
-  if (name === "json" && READS_RESPONSE.test(textAt(run, call.site))) parsedBodies.add(result);
+  if (name === "json" && READS_RESPONSE.test(textAt(run, call.site).slice(-300))) parsedBodies.add(result);
   return result;
 }
 

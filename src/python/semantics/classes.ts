@@ -157,7 +157,9 @@ function declaredFields(type: ClassAtom): Map<string, ClassAtom> {
 /** An instance is called by its `__call__`, or by that of the library class that it builds on. */
 export function callInstance(run: Run, self: Atom, call: Invocation): Term | undefined {
   const target = findCell(self, "__call__")?.value ?? (self.kind === "object" ? self.inherits?.[0] : undefined);
-  return target && callValue(run, target, { ...call, self });
+  return target?.kind === "function" || target?.kind === "opaque"
+    ? callAtom(run, target, { ...call, self })
+    : undefined;
 }
 
 /** `super().name`. */

@@ -27,7 +27,7 @@ export function lowerDefinition(cx: Lowering, statement: Node): Statement | unde
   const decorators: Expression[] = [];
   let abstract = false;
   for (const decorator of statement.children.filter(({ type }) => type === "decorator")) {
-    const word = /\w*$/.exec(cx.source(decorator.children[0]))![0];
+    const word = cx.source(decorator.children[0]).split(".").at(-1)!;
     if (SECONDARY.test(word)) return undefined;
     if (word === "abstractmethod") abstract = true;
     else if (Object.hasOwn(ROLES, word)) cx.owner.roles.set(name, ROLES[word]!);
