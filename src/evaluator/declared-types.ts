@@ -29,7 +29,9 @@ export function applyType(run: Run, value: Term, type: TypeNode, { unit }: Pick<
 export function assertType(run: Run, value: Term, type: TypeNode, scope: Scope): Term {
   const promised = type.kind === "reference" && type.path[0] === "Promise" ? type.args[0] : undefined;
   const typed = applyType(run, value, promised && value.kind !== "promise" ? promised : type, scope);
-  for (const { atom } of allOptions(typed)) if (atom.kind === "opaque" && atom.type) atom.traits &= ~Trait.untyped;
+  for (const { atom } of allOptions(typed))
+    if (atom.kind === "opaque" && atom.type && !(atom.body === "json" && atom.type === "string"))
+      atom.traits &= ~Trait.untyped;
   return typed;
 }
 

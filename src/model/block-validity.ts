@@ -1,5 +1,5 @@
 import { describeShapes, lacks, literalOf, problem, shapesOtherThan, within, type Problem } from "./problem.ts";
-import { PARSED_BODY, type Shape, type Value } from "./value.ts";
+import { type Shape, type Value } from "./value.ts";
 
 /** The fields that each type of content block needs. */
 export const BLOCK_FIELDS: ReadonlyMap<unknown, readonly string[]> = new Map([
@@ -86,10 +86,7 @@ function stringProblems(owner: Shape, field: string, subject: string): Problem[]
   const value = owner.fields?.get(field);
   if (!value) return missing(owner, field, subject);
   if (field === "text") return textProblems(value);
-  const strays = [
-    ...shapesOtherThan(value, "string"),
-    ...value.shapes.filter(({ className }) => className === PARSED_BODY),
-  ];
+  const strays = shapesOtherThan(value, "string");
   if (strays.length > 0) {
     return [problem("bad-field", `\`${field}\` is ${describeShapes(strays)}, not a string`, strays, { value, field })];
   }

@@ -1,6 +1,5 @@
 import { isNullish, type Atom } from "../evaluator/terms.ts";
 import { PARSED_BODY } from "../model/value.ts";
-import { parsedBodies } from "./builtins/unknown-calls.ts";
 import { isTuple } from "./semantics/containers.ts";
 
 /** What a finding calls a value that is no instance of a class of the project. */
@@ -8,6 +7,6 @@ export function nameOf(atom: Atom): string | undefined {
   if (atom.kind === "array") return isTuple(atom) ? "tuple" : "list";
   if (atom.kind !== "opaque") return isNullish(atom) ? "None" : undefined;
   if (atom.type === "array") return "list";
-  if (parsedBodies.has(atom)) return PARSED_BODY;
+  if (atom.body) return PARSED_BODY;
   return atom.parts && atom.type === "object" && !atom.parts.classes ? "dict" : undefined;
 }

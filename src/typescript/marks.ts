@@ -8,7 +8,7 @@ const SERVER = [
 ];
 /** Other libraries have a `Server` too. */
 const LOW_LEVEL = /\b(?:new|extends)\s+(?:[\w$]+\.)?Server\b/;
-const TOOL = [/\.(?:tool|registerTool|addTools?|setRequestHandler)\s*(?:<[^(]{0,200}>)?\(/];
+const TOOL = [/\.(?:tool|registerTool(?:Task)?|addTools?|setRequestHandler)\s*(?:<[^(]{0,200}>)?\(/];
 
 function anyOf(patterns: readonly (RegExp | undefined)[]): string {
   return patterns.flatMap((pattern) => pattern?.source ?? []).join("|");

@@ -109,6 +109,14 @@ export function highLevel(run: Run, call: Invocation, sdk: string): Opaque {
     };
     return described({ update }, site);
   };
+  const registerConfigured = ({ site, args: [name, config] }: Invocation, handler: Term): Term => {
+    const [input, output] = [option(run, config?.value, "inputSchema"), option(run, config?.value, "outputSchema")];
+    return register(site, { name: name ?? { value: opaque() }, handler, input, output });
+  };
+  const registerToolTask: Behaviour = (_run, registration) => {
+    noteHandler(run, argument(registration, 2), registration.site);
+    return registerConfigured(registration, option(run, argument(registration, 2), "getTaskResult").value);
+  };
   const object = described(
     {
       tool(_run, { site, args: [name, ...rest] }) {
@@ -122,16 +130,8 @@ export function highLevel(run: Run, call: Invocation, sdk: string): Opaque {
           shapeOnly: true,
         });
       },
-      registerTool(_run, registration) {
-        const config = argument(registration, 1);
-        const [input, output] = [option(run, config, "inputSchema"), option(run, config, "outputSchema")];
-        return register(registration.site, {
-          name: registration.args[0] ?? { value: opaque() },
-          handler: argument(registration, 2),
-          input,
-          output,
-        });
-      },
+      registerTool: (_run, registration) => registerConfigured(registration, argument(registration, 2)),
+      experimental: { tasks: { registerToolTask } },
       ...each("resource registerResource prompt registerPrompt", otherHandlers),
       connect: connector(server),
     },

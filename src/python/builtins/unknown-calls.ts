@@ -38,8 +38,6 @@ const NEVER_ON_STDIO = /^(starlette|fastapi|flask|aiohttp|uvicorn)$/;
 /** A Pydantic model has a `json` method too, which gives a string. */
 const READS_RESPONSE = /(\b(r|res|\w*resp\w*)|\.(get|post|put|patch|delete|request)\([^]*\))\.json\(\)$/;
 
-export const parsedBodies = new WeakSet<Term>();
-
 /** A call to a function whose source the analysis does not have. */
 export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
   const receiver = callee.call ? undefined : callee.parent;
@@ -68,7 +66,7 @@ export function callUnknown(run: Run, callee: Opaque, call: Invocation): Term {
   result.traits =
     (callee.traits & ~Trait.untyped) | (inheritedTraits(call) & Trait.setting) | (name === "json" ? Trait.untyped : 0);
   if (name === "model_dump") result.className = "dict";
-  if (name === "json" && READS_RESPONSE.test(textAt(run, call.site).slice(-300))) parsedBodies.add(result);
+  if (name === "json" && READS_RESPONSE.test(textAt(run, call.site).slice(-300))) result.body = "json";
   return result;
 }
 
