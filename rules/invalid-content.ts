@@ -1,11 +1,11 @@
 import { BLOCK_FIELDS } from "../src/model/block-validity.ts";
 import { literalOf, type Problem } from "../src/model/problem.ts";
 import type { Fix } from "../src/model/repair.ts";
-import type { Span } from "../src/model/span.ts";
+import { contains, type Span } from "../src/model/span.ts";
 import type { Shape } from "../src/model/value.ts";
 import type { Rule } from "./rule.ts";
 import { asBase64, renameField, retype } from "./shared/block-repairs.ts";
-import { aboutCall, contains, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
+import { aboutCall, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
 import { outerSiteOf, safeFix } from "./shared/edit-site.ts";
 import { wrapTo } from "./shared/layers.ts";
 import { convertElements, isOwnElement } from "./shared/own-data.ts";

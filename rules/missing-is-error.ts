@@ -1,9 +1,10 @@
 import type { Fix } from "../src/model/repair.ts";
 import type { Exit } from "../src/model/server.ts";
+import { contains } from "../src/model/span.ts";
 import { hasContentArray, mayBeError } from "../src/model/validity.ts";
 import type { Shape } from "../src/model/value.ts";
 import type { Rule } from "./rule.ts";
-import { aboutCall, callsOf, contains, firstPrivateExit, noteAt, textsOf, type Call } from "./shared/calls.ts";
+import { aboutCall, callsOf, firstPrivateExit, noteAt, textsOf, type Call } from "./shared/calls.ts";
 import { unsafeFix } from "./shared/edit-site.ts";
 import { reportsFailure } from "./shared/layers.ts";
 import type { Sites } from "./shared/sites.ts";

@@ -1,9 +1,10 @@
 import type { FallbackResult, Fix } from "../src/model/repair.ts";
 import type { Exit, Outcome } from "../src/model/server.ts";
 import { describeShapes } from "../src/model/problem.ts";
+import { contains } from "../src/model/span.ts";
 import { hasContentArray, mayBeError } from "../src/model/validity.ts";
 import type { Rule } from "./rule.ts";
-import { aboutCall, contains, firstPrivateExit, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
+import { aboutCall, firstPrivateExit, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
 import { safeFix } from "./shared/edit-site.ts";
 import { effectOf } from "./shared/sdks.ts";
 import { endingCatch, type Sites } from "./shared/sites.ts";
@@ -110,14 +111,15 @@ function fallbackFor(calls: readonly Call[], subject: string): FallbackResult {
 
 /** A tool with an output schema cannot succeed without a value for it. */
 function isPlainSuccess({ tool, handler, outcome }: Call): boolean {
-  const { exits } = outcome;
-  const neverReturns = exits[0] !== undefined && (!exits[0].functionReturnsValues || exits[0].endsCase === true);
+  const [first] = outcome.exits;
+  const isVoid = handler.outcomes.every((each) => each.shape.kind === "undefined" || wasCaught(each));
+  const neverReturns = first?.kind === "value" ? isVoid : first && (!first.functionReturnsValues || first.endsCase);
   const takesText = !tool?.output || handler.contract.annotation?.kinds.join() === "string";
   // Where the tool has a success of its own to report, a helper that returns nothing may well be the failure.
   const succeedsElsewhere = handler.outcomes.some(
     (other) => hasContentArray(other.shape) && !mayBeError(other.shape) && !wasCaught(other),
   );
-  return tool !== undefined && takesText && neverReturns && !succeedsElsewhere && !wasCaught(outcome);
+  return tool !== undefined && takesText && neverReturns === true && !succeedsElsewhere && !wasCaught(outcome);
 }
 
 function wasCaught({ exits }: Outcome): boolean {

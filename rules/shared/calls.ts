@@ -96,10 +96,6 @@ export function firstPrivateExit({ exits }: Outcome): number {
   return exits.findLastIndex(({ shared }) => shared) + 1;
 }
 
-export function contains(outer: Span | undefined, inner: Span | undefined): boolean {
-  return !!outer && !!inner && outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
-}
-
 /** The `text` of each block of a result. */
 export function textsOf(result: Shape): Value[] {
   const [first] = result.className === "tuple" ? (result.items ?? []) : [];

@@ -1,7 +1,6 @@
 import type { Finding } from "../../src/model/finding.ts";
 import type { Fix } from "../../src/model/repair.ts";
-import { spanKey, type Note } from "../../src/model/span.ts";
-import { contains } from "./calls.ts";
+import { contains, spanKey, type Note } from "../../src/model/span.ts";
 
 /** A helper that serves hundreds of tools would otherwise list them all. */
 const MOST_RELATED = 24;

@@ -1,8 +1,9 @@
 import { literalOf } from "../../src/model/problem.ts";
 import type { Fix } from "../../src/model/repair.ts";
+import { contains } from "../../src/model/span.ts";
 import type { Shape } from "../../src/model/value.ts";
 import { MISNOMERS } from "./block-repairs.ts";
-import { contains, type Call } from "./calls.ts";
+import type { Call } from "./calls.ts";
 import { kindsOf, outerSiteOf, safeFix } from "./edit-site.ts";
 import { layerOf } from "./layers.ts";
 import type { Sites } from "./sites.ts";

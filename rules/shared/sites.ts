@@ -1,8 +1,8 @@
 import type { Exit, Server } from "../../src/model/server.ts";
-import { spanKey, type Span } from "../../src/model/span.ts";
+import { contains, spanKey, type Span } from "../../src/model/span.ts";
 import { hasContentArray } from "../../src/model/validity.ts";
 import type { Shape } from "../../src/model/value.ts";
-import { callsOf, contains, type Call } from "./calls.ts";
+import { callsOf, type Call } from "./calls.ts";
 import { schemasOf, type SchemaUse } from "./schema-verdict.ts";
 
 /** The fields that lead from a result to its blocks. The data below any other field is never rewritten. */
@@ -97,7 +97,7 @@ function functionKey(exit: Exit): string {
 /** The `catch` clause that a path falls out of with nothing left to run. */
 export function endingCatch({ kind, at, caughtAt, function: whole }: Exit): Span | undefined {
   const isClause = caughtAt && caughtAt.start > whole.start;
-  return kind === "fall-off" && isClause && at.start >= caughtAt.start && at.end <= caughtAt.end ? caughtAt : undefined;
+  return kind === "fall-off" && isClause && contains(caughtAt, at) ? caughtAt : undefined;
 }
 
 function append<Item>(index: Map<string, Item[]>, key: string, items: readonly Item[]): void {

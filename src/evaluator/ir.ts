@@ -209,7 +209,3 @@ export function withoutCasts(expression: Expression): Expression {
 export function spanOf({ file, start, end }: Span): Span {
   return { file, start, end };
 }
-
-export function contains(outer: Span, inner: Span): boolean {
-  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
-}

@@ -14,3 +14,7 @@ export interface Note {
 export function spanKey({ file, start, end }: Span): string {
   return `${file}:${start}:${end}`;
 }
+
+export function contains(outer: Span | undefined, inner: Span | undefined): boolean {
+  return !!outer && !!inner && outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+}

@@ -1,9 +1,10 @@
+import { contains } from "../../model/span.ts";
 import { callAtom, callClosure } from "../calls.ts";
 import { standInInstance } from "../classes.ts";
 import { ALWAYS, NEVER, and, freshCondition, not, or, TooComplex } from "../conditions.ts";
 import { newClosure } from "../expressions.ts";
 import { childFrame } from "../frame.ts";
-import { contains, type FunctionNode } from "../ir.ts";
+import type { FunctionNode } from "../ir.ts";
 import type { Run } from "../run.ts";
 import type { Module } from "../scope.ts";
 import { entriesOf } from "../tables.ts";

@@ -1,11 +1,11 @@
-import type { Condition as Test, Contract, Exit, Outcome } from "../../model/server.ts";
-import type { Span } from "../../model/span.ts";
+import type { Condition as Test, Contract, Outcome } from "../../model/server.ts";
 import { and, compatible, type Condition } from "../conditions.ts";
 import type { Departure, Frame, Step } from "../frame.ts";
-import { spanOf, type Expression, type FunctionNode } from "../ir.ts";
+import { spanOf, type Expression } from "../ir.ts";
 import type { Run } from "../run.ts";
 import type { Atom, Term } from "../terms.ts";
 import { optionsOf, sameAtom } from "../unions.ts";
+import { exitOf } from "./exits.ts";
 import { inputHintFor } from "./input-hints.ts";
 import { bodyShape } from "./opaque-shapes.ts";
 import { quote } from "./places.ts";
@@ -66,50 +66,6 @@ function routesThrough(frames: readonly Frame[], atom: Atom, when: Condition): R
 function gives(term: Term, atom: Atom): boolean {
   if (term.kind === "union") return term.options.some((option) => gives(option.atom, atom));
   return term.kind === "promise" ? gives(term.value, atom) : sameAtom(term, atom);
-}
-
-function exitOf(run: Run, frame: Frame, { kind, at, expression, value, trail, when }: Departure, last: boolean): Exit {
-  const { origin } = frame.callee!;
-  let caught = trail;
-  while (caught && caught.kind !== "catch") caught = caught.previous;
-  const caughtAt = caught?.at ?? (frame.call?.caught ? origin : undefined);
-  return {
-    kind,
-    at: spanOf(at),
-    expression: expression && spanOf(expression),
-    promised:
-      value.kind === "union" ? value.options.some(({ atom }) => atom.kind === "promise") : value.kind === "promise",
-    function: spanOf(origin),
-    functionName: origin.name,
-    functionReturnsValues: origin.returnsValues,
-    functionIsAsync: origin.async,
-    functionDeclaresText: origin.returnType?.kind === "primitive" && origin.returnType.type === "string",
-    functionPromisesResult: promisesResult(run, origin),
-    droppedAt: kind === "fall-off" ? droppedCall(frame, when) : undefined,
-    endsCase: kind === "fall-off" && trail?.kind === "case",
-    shared: !last && run.histories.get(origin)!.inspected,
-    caughtAt: caughtAt && spanOf(caughtAt),
-  };
-}
-
-/** The last call on a path, if it gives a tool result. */
-function droppedCall({ calls }: Frame, when: Condition): Span | undefined {
-  const last = calls.findLast(({ entered }) => compatible(entered, when));
-  return last?.returns.some(({ value }) => isResult(value)) ? spanOf(last.site) : undefined;
-}
-
-function isResult(term: Term): boolean {
-  if (term.kind === "union") return term.options.some(({ atom }) => isResult(atom));
-  if (term.kind === "promise") return isResult(term.value);
-  return term.kind === "object" && term.fields.get("content")?.value.kind === "array" && !term.fields.has("role");
-}
-
-function promisesResult(run: Run, origin: FunctionNode): boolean {
-  const { returnType, returnsValues, file, start, end } = origin;
-  if (run.roles.get(origin) !== "builds-result") return false;
-  const type = returnType?.kind === "reference" && returnType.path[0] === "Promise" ? returnType.args[0] : returnType;
-  if (type?.kind === "reference") return /(?:Result|Response|Reply)$/.test(type.path.at(-1)!);
-  return !returnsValues && /\bcontent: *\[\s*\{\s*type:/.test(run.host.unit(file)?.text.slice(start, end) ?? "");
 }
 
 function testsOf(run: Run, trail: Step | undefined): Test[] {

@@ -1,9 +1,9 @@
-import type { Span } from "../../model/span.ts";
+import { contains, type Span } from "../../model/span.ts";
 import type { Shape, Value } from "../../model/value.ts";
 import { isUnsettled } from "../collections.ts";
 import { NEVER, and, compatible, implies, type Condition } from "../conditions.ts";
 import { IS_ARRAY } from "../facts.ts";
-import { contains, type FunctionNode, spanOf, walk, withoutCasts } from "../ir.ts";
+import { type FunctionNode, spanOf, walk, withoutCasts } from "../ir.ts";
 import type { Run } from "../run.ts";
 import { ABSENT, isNullish } from "../terms.ts";
 import type { Atom, Literal, ObjectAtom, Option, Slot, Source, Term } from "../terms.ts";

@@ -121,10 +121,7 @@ export function toBase64(rewrite: Rewrite, { at }: { at: Span }): void {
 
 export function stripDataUrl(rewrite: Rewrite, { at }: { at: Span }): void {
   const node = bare(rewrite.files.expression(at));
-  const isPlain = Node.isTemplateExpression(node) && /^`data:[\w/+.-]+;base64,\$\{$/.test(node.getHead().getText());
-  const [only, ...others] = isPlain ? node.getTemplateSpans() : [];
-  if (only?.getLiteral().getLiteralText() === "" && others.length === 0) {
-    return rewrite.change(node, (term) => term, only.getExpression());
-  }
+  const head = /^["'`](data:[\w/+.-]+;base64,)(?:\$\{[^}]*\}|[\w+/=]*)["'`]$/.exec(node.getText())?.[1];
+  if (head) return rewrite.splice(node, node.getStart() + 1, node.getStart() + 1 + head.length, "");
   rewrite.change(node, (term) => member(term, [".replace(/^data:[^,]*;base64,/, ", EMPTY, ")"]));
 }

@@ -1,0 +1,126 @@
+import type { Problem } from "../../src/model/problem.ts";
+import type { Fix } from "../../src/model/repair.ts";
+import type { Exit } from "../../src/model/server.ts";
+import { contains, type Span } from "../../src/model/span.ts";
+import { hasContentArray } from "../../src/model/validity.ts";
+import type { Value } from "../../src/model/value.ts";
+import type { Fault } from "../rule.ts";
+import { firstPrivateExit, unawaitedExit, type Call } from "./calls.ts";
+import { outerSiteOf, safeFix, siteAt } from "./edit-site.ts";
+import { layerOf, mayBeResult, reportsFailure, wrapTo } from "./layers.ts";
+import { isOwnResult } from "./own-data.ts";
+import type { Sites } from "./sites.ts";
+
+type Answer = Pick<Fault, "at" | "fix">;
+
+/** Where to report a problem of a result, and how to repair it. */
+export function answer(call: Call, found: Problem, sites: Sites): Answer {
+  const unawaited = unawaitedExit(call.server, call.outcome)?.expression;
+  if (unawaited) return { at: unawaited, fix: safeFix("Await the value", { kind: "await", at: unawaited }) };
+  if (found.kind === "not-as-annotated") return {};
+  const unnest = unnestResult(call, sites);
+  if (unnest) return { fix: unnest };
+  return found.value && !isOwnResult(call) ? answerField(found, found.value, sites) : answerResult(call, sites);
+}
+
+/** For an object whose only field holds a whole result, as in `{ result }` or `{ content: reply }`. */
+function unnestResult({ server, outcome }: Call, sites: Sites): Fix | undefined {
+  const { origin, fields, open } = outcome.shape;
+  const [only, ...others] = fields?.values() ?? [];
+  const inner = others.length === 0 && !open && !fields?.has("toolResult") ? only?.writtenAt : undefined;
+  const isWritten = contains(outcome.exits[0]?.at, origin) && firstPrivateExit(outcome) === 0;
+  if (!inner || !isWritten || server.language !== "typescript") return undefined;
+  const holdsResults = sites.shapesAt(inner).every(hasContentArray);
+  return holdsResults ? safeFix("Return the inner result", { kind: "unwrap", at: origin!, inner }) : undefined;
+}
+
+function answerField({ kind }: Problem, value: Value, sites: Sites): Answer {
+  const site = kind === "content-not-array" ? outerSiteOf(value, sites) : undefined;
+  if (site?.await) return { at: value.at, fix: safeFix("Await the content", { kind: "await", at: site.at }) };
+  // An unknown may be an array of blocks already, and null may stand for none.
+  const wrap = site?.shapes.every((shape) => layerOf(shape)) ? wrapTo("blocks", site) : undefined;
+  return { at: value.at, fix: wrap && safeFix("Make `content` an array of blocks", wrap) };
+}
+
+function answerResult(call: Call, sites: Sites): Answer {
+  const { shape, exits } = call.outcome;
+  const { origin, fields } = shape;
+  // Whoever looks at the value of a function that gives results is ready for one more.
+  const isStray = sites.isStrayReturn(call);
+  const isPrivate = isStray || firstPrivateExit(call.outcome) === 0;
+  const legacy = fields?.get("toolResult");
+  if (legacy) {
+    const fix = origin && replaceToolResult(origin, legacy, fields!.size === 1, sites);
+    return { fix: fix && { ...fix, safe: isPrivate } };
+  }
+  if (origin && isPrivate && fields?.get("contents")?.shapes.every((it) => layerOf(it) === "blocks")) {
+    return {
+      fix: safeFix("Name the field `content`", {
+        kind: "rename-field",
+        object: origin,
+        from: "contents",
+        to: "content",
+      }),
+    };
+  }
+  if (fields?.has("structuredContent")) {
+    const value = fields.get("structuredContent")?.writtenAt;
+    return {
+      fix: origin && value && safeFix("Add the same data as text", { kind: "add-text-content", result: origin, value }),
+    };
+  }
+  // Once for all tools where none of them returns a result there; else as close to the value as other code allows.
+  const candidates = exits.slice(isPrivate ? 0 : firstPrivateExit(call.outcome));
+  const exit = candidates.findLast((it) => sites.through(it).every((other) => !isValid(other))) ?? candidates[0];
+  const fix = exit && wrapAt(exit, sites);
+  if (fix || !exits[0]) return { at: exit?.at, fix };
+  // No one repair suits all that passes there. Where the value is made, other code may look at it.
+  const inner = wrapAt(exits[0], sites);
+  return { at: exits[0].at, fix: inner && { ...inner, safe: inner.safe && isPrivate } };
+}
+
+function isValid(call: Call): boolean {
+  const { outcome, problems } = call;
+  if (isOwnResult(call)) return false;
+  return !mayBeResult(outcome.shape) && !problems.some(({ kind }) => kind === "not-a-result" || kind === "nothing");
+}
+
+export function wrapAt(exit: Exit, sites: Sites): Fix | undefined {
+  const passing = sites.through(exit);
+  const shapes = passing.map(({ outcome }) => outcome.shape);
+  const wrap =
+    exit.expression &&
+    wrapTo(passing.every(({ handler }) => handler.contract.blocks) ? "blocks" : "result", {
+      at: exit.expression,
+      shapes,
+      await: exit.promised,
+    });
+  if (!wrap || shapes.some(({ fields }) => fields?.has("toolResult"))) return undefined;
+  // An object that is a result for some tools copies what it is given, and the fault lies with the giver.
+  const copies = shapes.filter(({ origin }) => contains(exit.expression, origin));
+  const isCopy = copies.some(hasContentArray) && new Set(copies.map(({ origin }) => origin!.start)).size === 1;
+  if (isCopy) return undefined;
+  const isError = shapes.every(reportsFailure) || undefined;
+  // What a framework accepts besides results would be wrapped too, which only a string comes through unchanged.
+  const survives = ({ outcome: { shape } }: Call): boolean => shape.kind === "string" || layerOf(shape) === "result";
+  const safe = passing.every((call) => !isValid(call) || survives(call));
+  return { ...safeFix(`Wrap the value in ${isError ? "an error" : "a"} result`, { ...wrap, isError }), safe };
+}
+
+function replaceToolResult(object: Span, { writtenAt }: Value, isAlone: boolean, sites: Sites): Fix | undefined {
+  if (!writtenAt) return undefined;
+  const site = siteAt(writtenAt, sites.shapesAt(writtenAt));
+  const unwrap = { kind: "unwrap", at: object, inner: writtenAt } as const;
+  if (site.shapes.some((shape) => layerOf(shape) === "result")) {
+    return safeFix("Return the result inside `toolResult`", unwrap);
+  }
+  const wrap = wrapTo("blocks", site);
+  if (!wrap) return undefined;
+  const description = "Send the value as `content`";
+  if (!isAlone) return safeFix(description, { kind: "rename-field", object, from: "toolResult", to: "content" }, wrap);
+  return safeFix(description, unwrap, {
+    ...wrap,
+    to: "result",
+    isError: site.shapes.every(reportsFailure) || undefined,
+  });
+}
