@@ -5,10 +5,10 @@ import type { Declaration } from "../model/server.ts";
 import { newestAllowed } from "./dependency-version.ts";
 import { ancestors, isCommonGround, readOptional } from "./paths.ts";
 
-/** The newest release of each major line that the rules know of. */
+/** The newest release of each major line that the rules know of, and those on either side of a change of verdict. */
 const newestReleases: Readonly<Record<string, readonly string[]>> = {
-  mcp: ["1.28.1", "2.0.0"],
-  fastmcp: ["2.14.0", "3.1.0"],
+  mcp: ["1.9.4", "1.10.0", "1.18.0", "1.19.0", "1.28.1", "2.0.0"],
+  fastmcp: ["2.10.0", "2.14.0", "3.1.0"],
 };
 
 const ENVIRONMENT_NAMES = [".venv", "venv", "env"];
@@ -74,7 +74,7 @@ function installedIn(dir: string, name: string): string | undefined {
 }
 
 function lockedIn(dir: string, name: string): string | undefined {
-  const entry = new RegExp(String.raw`^name = "${name}"\r?\nversion = "([^"]+)"`, "m");
+  const entry = new RegExp(String.raw`^name = "${name}"\s+version = "([^"]+)"`, "m");
   const pipenv = new RegExp(String.raw`"${name}": \{[^}]*"version": "==([^"]+)"`);
   return [
     ...LOCKFILES.map((file) => entry.exec(readOptional(join(dir, file)) ?? "")),
