@@ -43,7 +43,7 @@ function atomsEqual(run: Run, a: Atom, b: Atom): Condition | boolean {
     noteCounter(run, a.traits | b.traits);
     return a.id < b.id ? passes(run, a, `= ${b.id}`) : passes(run, b, `= ${a.id}`);
   }
-  return a.kind === "opaque" || b.kind === "opaque" ? freshCondition() : false;
+  return a.kind === "opaque" || b.kind === "opaque" || run.host.comparesContents?.(a, b) ? freshCondition() : false;
 }
 
 function equalsLiteral(run: Run, atom: Atom, label: Literal): Condition | boolean {

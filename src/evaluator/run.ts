@@ -54,6 +54,8 @@ export interface Host {
   readonly initialise?: (run: Run, type: ClassAtom, self: ObjectAtom, call: Invocation) => void;
   /** Calls a value that is no function; undefined where it cannot be called. */
   readonly callInstance?: (run: Run, target: Atom, call: Invocation) => Term | undefined;
+  /** Whether two values that are not the same one may still be equal. */
+  readonly comparesContents?: (a: Atom, b: Atom) => boolean;
   /** The paths on which a value counts as true; undefined where the language agrees. */
   readonly truthy?: (run: Run, atom: Atom) => Condition | undefined;
   /** What the language calls a value that is no instance of a class, such as `None`. */

@@ -5,6 +5,7 @@ import { type Frame, mayAnswer } from "./frame.ts";
 import { type FunctionNode, isNever, walk } from "./ir.ts";
 import { promiseOf } from "./promises.ts";
 import type { Run } from "./run.ts";
+import { needsOtherClass } from "./serving/unlikely-paths.ts";
 import { opaque, typeOf, type Closure, type Invocation, type Term } from "./terms.ts";
 import { anyOf } from "./unions.ts";
 
@@ -123,18 +124,23 @@ function carriesCode(run: Run, callee: Closure, call: Invocation): boolean {
 function replay(run: Run, { frame, result, returns }: Summary): Term {
   if (run.tracing) run.frame.calls.push(frame);
   if (!returns) run.raise();
-  return withoutOldConditions(result);
+  return withoutOldConditions(run, result);
 }
 
 /** The conditions of an earlier call speak of that call's arguments and path. */
-function withoutOldConditions(result: Term): Term {
-  if (result.kind === "union") return anyOf(result.options.map(({ atom }) => withoutOldConditions(atom)));
+function withoutOldConditions(run: Run, result: Term): Term {
+  if (result.kind === "union")
+    return anyOf(
+      result.options.map(({ when, atom }) =>
+        needsOtherClass(run, when, NEVER) ? opaque() : withoutOldConditions(run, atom),
+      ),
+    );
   if (result.kind === "opaque" && !result.library && !result.module) {
     const fresh = opaque(result.type, result.origin, result.traits);
     return Object.assign(fresh, { parts: result.parts, key: result.key, className: result.className });
   }
   if (result.kind !== "promise") return result;
-  return promiseOf(withoutOldConditions(result.value), result.origin, result.rejected === ALWAYS ? ALWAYS : NEVER);
+  return promiseOf(withoutOldConditions(run, result.value), result.origin, result.rejected === ALWAYS ? ALWAYS : NEVER);
 }
 
 function historyOf(run: Run, { origin }: Closure): History {

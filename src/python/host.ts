@@ -29,7 +29,7 @@ import { bindArguments } from "./semantics/arguments.ts";
 import { attribute } from "./semantics/attributes.ts";
 import { callInstance, initialise } from "./semantics/classes.ts";
 import { unwrapped } from "./semantics/functions.ts";
-import { isFilled } from "./semantics/operators.ts";
+import { comparesContents, isFilled } from "./semantics/operators.ts";
 import type { PythonUnit } from "./syntax/unit.ts";
 
 const STARTED_BY_COMMAND = "nothing in the source starts the server; `mcp run` and `fastmcp run` serve it on stdio";
@@ -54,6 +54,7 @@ export class PythonHost implements SearchHost {
   readonly initialise = initialise;
   readonly callInstance = callInstance;
   readonly nameOf = nameOf;
+  readonly comparesContents = comparesContents;
   readonly truthy = isFilled;
   readonly plainResults = true;
   readonly #project: Project;

@@ -15,12 +15,14 @@ const STANDARD =
 /** Finds the file that an import names. Nothing needs to be installed for that. */
 export class Resolver {
   readonly #project: Project;
+  readonly #textOf: (file: string) => string | undefined;
   readonly #files: ReadonlySet<string>;
   readonly #folders = new Set<string>();
   readonly #resolved = new Map<string, string | undefined>();
   #allRoots?: ReadonlySet<string>;
 
-  constructor(project: Project) {
+  constructor(project: Project, textOf: (file: string) => string | undefined) {
+    this.#textOf = textOf;
     this.#project = project;
     this.#files = new Set(project.files);
     for (const file of project.files) {
@@ -79,7 +81,7 @@ export class Resolver {
     const names = path.split(".");
     const [top = ""] = names;
     if (isDescribed(top) || STANDARD.test(top)) return undefined;
-    const candidates = this.#roots(dirname(from))
+    const candidates = [...this.#roots(dirname(from)), ...this.#addedRoots(from)]
       .flatMap((root) => this.#at(join(root, ...names)) ?? [])
       .filter((file) => file !== from || basename(from) === INIT || this.rootOf(from) === dirname(from));
     return candidates.find((file) => this.exists(file)) ?? candidates[0];
@@ -99,6 +101,14 @@ export class Resolver {
       above.filter((root) => this.#isPackage(root)),
     ];
     return [...new Set([...plain, join(dir, "src"), ...packages, ...this.#otherRoots()])];
+  });
+
+  /** The folders that a file names, if it adds to `sys.path`. */
+  readonly #addedRoots = memoise((file: string): string[] => {
+    const text = (this.exists(file) && this.#textOf(file)) || "";
+    if (!/\bsys\.path\.(append|insert)\(/.test(text)) return [];
+    const words = new Set(Array.from(text.matchAll(/["'/]([\w-]+)\/?["']/g), ([, word]) => word));
+    return [...this.#folders].filter((folder) => words.has(basename(folder)));
   });
 
   /** Those of the other distributions in the repository. */

@@ -17,7 +17,7 @@ export async function searchPython(project: Project): Promise<Analysis> {
     const { root, errorAt } = parse(text);
     return { unit: lowerUnit(root, file, text, assignments), errorAt };
   });
-  const resolver = new Resolver(project);
+  const resolver = new Resolver(project, (file) => units.text(file));
   const scripts = consoleScripts(project, resolver);
   const marks = project.files.flatMap((file) => marksIn(file, units.text(file) ?? ""));
   const search = new Search(project, new PythonHost(project, units, resolver, scripts), marks);

@@ -1,4 +1,4 @@
-import { NEVER, and, compatible, implies, not, or, variablesOf, type Condition } from "../conditions.ts";
+import { NEVER, and, implies, not, or, variablesOf, type Condition } from "../conditions.ts";
 import { isOnlyDeclared } from "../facts.ts";
 import type { Run } from "../run.ts";
 import { Trait, type Opaque } from "../terms.ts";
@@ -38,17 +38,21 @@ function needsUnlistedChoice(run: Run, when: Condition): boolean {
   return plausible === NEVER;
 }
 
-/** Whether a path is taken only when a value of unknown class fails every test of its class. */
-export function needsOtherClass(run: Run, when: Condition): boolean {
+/**
+ * Whether a path is taken only when a value of unknown class fails every test of its class. Where any data is a result,
+ * what such a last resort gives is no evidence of a fault.
+ */
+export function needsOtherClass(run: Run, when: Condition, since: Condition): boolean {
   const passed = new Map<Opaque, Condition>();
-  for (const variable of variablesOf(when, run.taskBegan)) {
+  for (const variable of run.host.plainResults ? variablesOf(when, since) : []) {
     const { subject, test } = run.meanings.get(variable) ?? {};
     const tested = subject?.key === "typeof" ? subject.parent : String(test).startsWith("instanceof") && subject;
     if (!tested || !test || tested.traits & Trait.caught) continue;
     if (tested.traits & Trait.input && subject !== tested) continue;
     passed.set(tested, or(passed.get(tested) ?? NEVER, subject!.facts!.equal.get(test) ?? variable));
   }
-  return [...passed].some(
-    ([{ facts }, some]) => !compatible(when, and(some, not(facts?.equal.get(undefined) ?? NEVER))),
-  );
+  let plausible = when;
+  for (const [{ facts }, some] of passed)
+    plausible = and(plausible, and(some, not(facts?.equal.get(undefined) ?? NEVER)));
+  return plausible === NEVER;
 }

@@ -21,7 +21,7 @@ function hasAttribute(run: Run, holder: Term, name: string | undefined): Conditi
     if (atom.kind === "opaque")
       return atom.library && typeof atom.library === "object" && name in atom.library
         ? ALWAYS
-        : passes(run, atom, `has ${name}`);
+        : passes(run, atom, `instanceof a class with ${name}`);
     if (findCell(atom, name)) return ALWAYS;
     // What marks a function as a tool is set by a decorator, in plain sight.
     const isMark =

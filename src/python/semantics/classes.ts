@@ -9,7 +9,7 @@ import { Scope } from "../../evaluator/scope.ts";
 import { runBlock } from "../../evaluator/statements.ts";
 import { copyFields } from "../../evaluator/tables.ts";
 import { defer } from "../../evaluator/tasks.ts";
-import { described, newCell, nextId, opaque, Trait, TRUE } from "../../evaluator/terms.ts";
+import { described, literal, newCell, nextId, opaque, Trait, TRUE } from "../../evaluator/terms.ts";
 import type { Atom, Cell, ClassAtom, Invocation, ObjectAtom, Opaque, Term } from "../../evaluator/terms.ts";
 import { atomsOf, distribute, onlyAtom, stringOf } from "../../evaluator/unions.ts";
 import { isEnum } from "../syntax/types.ts";
@@ -109,6 +109,12 @@ export function initialise(run: Run, type: ClassAtom, self: ObjectAtom, call: In
   const initialiser = findMethod(type, "__init__");
   if (initialiser) callValue(run, initialiser.value, { ...call, self, construct: false, tail: true });
   else initialiseByDefault(run, type, self, call);
+  const lookUp = findMethod(type, "__getattr__")?.value;
+  if (lookUp) {
+    const member = (key: string): Term =>
+      callValue(run, lookUp, { site: call.site, args: [{ value: literal(key) }], self });
+    (self.inherits ??= []).push(Object.assign(opaque(), { parts: { member } }));
+  }
   const hooks = HOOKS.get(base ?? "");
   for (const [name, { value }] of hooks ? lineageOf(type).flatMap(({ fields }) => [...fields]) : []) {
     if (hooks!.test(name) && value.kind === "function") defer(run, bound(value, self), call.site);

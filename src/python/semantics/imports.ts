@@ -1,8 +1,9 @@
 import type { Native } from "../../evaluator/ir.ts";
 import { readMember, writeField } from "../../evaluator/members.ts";
+import { callWith } from "../../evaluator/calls.ts";
 import { writeCell } from "../../evaluator/cells.ts";
 import type { Run } from "../../evaluator/run.ts";
-import { newCell, opaque, type Term } from "../../evaluator/terms.ts";
+import { literal, newCell, opaque, type Term } from "../../evaluator/terms.ts";
 import { atomsOf, onlyAtom, stringOf } from "../../evaluator/unions.ts";
 import type { Span } from "../../model/span.ts";
 
@@ -26,7 +27,10 @@ function importName(run: Run, specifier: string, name: string, at: Span): Term {
   const cell = module.fields.get(name);
   if (cell && !cell.unbound) return readMember(run, module, name, at);
   const submodule = specifier.endsWith(".") ? specifier + name : `${specifier}.${name}`;
-  if (!run.host.resolve(submodule, at.file)) return opaque(undefined, at);
+  if (!run.host.resolve(submodule, at.file)) {
+    const lazy = module.fields.get("__getattr__")?.value;
+    return lazy?.kind === "function" ? callWith(run, lazy, at, literal(name)) : opaque(undefined, at);
+  }
   const value = run.host.import(run, submodule, at);
   writeField(run, module, name, value);
   return value;

@@ -57,6 +57,10 @@ export function isFilled(run: Run, atom: Atom): Condition | undefined {
   );
 }
 
+export function comparesContents(a: Atom, b: Atom): boolean {
+  return a.kind === b.kind && (a.kind === "array" || a.kind === "object");
+}
+
 export function arithmetic(operator: string): Operation {
   return (run, node, scope) => {
     const left = evaluate(run, node.parts[0]!, scope);
