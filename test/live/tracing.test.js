@@ -22,6 +22,7 @@ const tools: Record<string, () => unknown> = {
   dependency: () => greet(),
   shell: () => spawnSync("echo", ["from a child"], { stdio: "inherit" }),
   worker: () => once(new Worker("console.log('from a worker')", { eval: true, execArgv: [] }), "exit"),
+  later: () => console.log("after the worker"),
   piped: () => spawnSync(process.execPath, ["-p", "'not on the wire'"]),
 };
 const server = new McpServer({ name: "noisy", version: "1.0.0" });
@@ -54,7 +55,9 @@ for (const sourcemap of ["linked", "inline", "loader"]) {
         ["stdout-write", lineOf("dependency:"), "chatty"],
         ["stdout-write", lineOf("shell:"), undefined],
         ["stdout-write", lineOf("worker:"), undefined],
+        ["stdout-write", lineOf("later:"), undefined],
       ],
     );
+    assert.deepEqual(findings.at(-1).related, []);
   });
 }

@@ -47,7 +47,8 @@ function noteWrite(data) {
     const text =
       typeof data === "string" ? data : Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString();
     if (text.startsWith("{") && text.includes('"jsonrpc"') && !text.includes('"level"')) return undefined;
-    const starter = threads.getEnvironmentData(STARTER);
+    // The main thread keeps the value that it gave to its last worker.
+    const starter = threads.isMainThread ? undefined : threads.getEnvironmentData(STARTER);
     return {
       text: text.slice(0, KEPT_CHARACTERS),
       stack: stack(),
