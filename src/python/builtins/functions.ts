@@ -7,7 +7,7 @@ import { concatenate, truthy } from "../../evaluator/operators.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { storeEntry } from "../../evaluator/tables.ts";
 import { literal, newArray, opaque, Trait, traitsOf, typeOf } from "../../evaluator/terms.ts";
-import type { Behaviour, Invocation, Library, ObjectAtom } from "../../evaluator/terms.ts";
+import type { Atom, Behaviour, Invocation, Library, ObjectAtom } from "../../evaluator/terms.ts";
 import { booleanOf, distribute, union, type Guarded } from "../../evaluator/unions.ts";
 import { positional } from "../semantics/arguments.ts";
 import { forgetOrder, iterable, merge, newDict } from "../semantics/containers.ts";
@@ -90,9 +90,15 @@ const len: Behaviour = (run, call) =>
       : opaque("number", call.site);
   });
 
+function wasSorted(atom: Atom): boolean {
+  return atom.kind === "opaque" && !(atom.traits & Trait.caught) && atom.members?.has("(typeof)") === true;
+}
+
 const str: Behaviour = (run, call) =>
   distribute(run, argument(call, 0), (atom) => {
     if (typeOf(atom) === "string") return atom;
+    // `return str(value)` after tests of its class is a converter's last resort, which real data may never reach.
+    if (call.tail && wasSorted(atom)) return opaque(undefined, call.site);
     const path = pathOf(run, atom);
     if (path) return literal(path, call.site);
     return atom.kind === "literal" && typeof atom.value === "number"
