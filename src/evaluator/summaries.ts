@@ -6,7 +6,7 @@ import { type FunctionNode, isNever, walk } from "./ir.ts";
 import { promiseOf } from "./promises.ts";
 import type { Run } from "./run.ts";
 import { needsOtherClass } from "./serving/unlikely-paths.ts";
-import { opaque, typeOf, type Closure, type Invocation, type Term } from "./terms.ts";
+import { opaque, typeOf, type Atom, type Closure, type Invocation, type Term } from "./terms.ts";
 import { anyOf } from "./unions.ts";
 
 /** A call that costs no more than this is always run again, with its own arguments. */
@@ -59,8 +59,16 @@ export function remember(run: Run, frame: Frame, entry: Condition, result: Term,
   history.returned ||= run.path !== NEVER;
   if (cost <= CHEAP) return;
   history.totalCost += cost;
-  const summary = { frame, entry, result, returns: run.path !== NEVER };
+  const summary = { frame, entry, result: asItIsNow(result), returns: run.path !== NEVER };
   history.summaries.set(signature(run, frame.callee!, frame.call!), summary);
+}
+
+/** A caller may go on to declare the type of an unknown result, which says nothing of other calls. */
+function asItIsNow(result: Term): Term {
+  if (result.kind === "opaque") return result.library || result.module ? result : { ...result };
+  if (result.kind === "promise") return { ...result, value: asItIsNow(result.value) };
+  if (result.kind !== "union") return result;
+  return { kind: "union", options: result.options.map(({ when, atom }) => ({ when, atom: asItIsNow(atom) as Atom })) };
 }
 
 export function unknownResult(run: Run, callee: Closure, call: Invocation): Term {

@@ -4,8 +4,19 @@ import type { Run } from "../evaluator/run.ts";
 import type { Term, Watch } from "../evaluator/terms.ts";
 import type { Server } from "../model/server.ts";
 
+/** How the entry point of a run was started. */
+export interface Start {
+  /** The paths on which it is `__main__`. */
+  readonly asMain: Condition;
+  /** The function of a console script that was seen to serve. */
+  script?: string;
+  /** No code serves it, and it is taken to be run by an SDK's own command. */
+  assumed?: boolean;
+}
+
 /** What one run has done to the state that Python and the SDKs keep for the whole process. */
-export class Process {
+class Process {
+  start?: Start;
   /** The paths on which descriptor 1 no longer leads to the client. */
   diverted: Condition = NEVER;
   /** The paths on which the root logger has a handler, so that `basicConfig` does nothing. */

@@ -27,7 +27,7 @@ const TARGET_FIELDS: Readonly<Record<string, string>> = {
 const bindingsIn = new WeakMap<PythonFile, (scope: Node) => Binding[]>();
 
 /** What a function or the module binds itself. */
-export function bindingsOf(file: PythonFile, scope: Node): Binding[] {
+function bindingsOf(file: PythonFile, scope: Node): Binding[] {
   if (!bindingsIn.has(file)) {
     const all = file.nodes.flatMap((node) =>
       bindingsBy(file, node).map((it) => ({ ...it, scope: ownerOf(file, node) })),

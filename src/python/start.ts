@@ -1,0 +1,50 @@
+import { callValue } from "../evaluator/calls.ts";
+import { ALWAYS, NEVER, and, freshCondition, not } from "../evaluator/conditions.ts";
+import type { Run } from "../evaluator/run.ts";
+import type { Module } from "../evaluator/scope.ts";
+import type { SearchHost } from "../evaluator/search/search-host.ts";
+import type { Term } from "../evaluator/terms.ts";
+import { within } from "../evaluator/unions.ts";
+import { processOf, type Start } from "./process.ts";
+import { attribute } from "./semantics/attributes.ts";
+import { unwrapped } from "./semantics/functions.ts";
+
+/** Runs an entry point as `__main__`, and on other paths as each of its console scripts. */
+export function startProgram(
+  run: Run,
+  host: SearchHost,
+  scripts: readonly string[],
+  guarded: boolean,
+): Module | undefined {
+  const start: Start = { asMain: scripts.length === 0 ? ALWAYS : guarded ? freshCondition() : NEVER };
+  processOf(run).start = start;
+  const { site } = run.frame;
+  const module = host.load(run, run.entry, site);
+  let rest = not(start.asMain);
+  for (const script of module ? scripts : []) {
+    const when = script === scripts.at(-1) ? rest : and(rest, freshCondition());
+    const { stdio, transports } = run.serving;
+    const before = transports.length;
+    rest = and(rest, not(when));
+    const target = script
+      .split(".")
+      .reduce<Term>((holder, key) => attribute(run, holder, key, site), module!.namespace);
+    within(run, when, () => callValue(run, target, { site, args: [] }));
+    if (transports.length > before && (stdio === NEVER || !start.script)) start.script = script;
+  }
+  // A tool that a library was shown on its way to being registered is called later anyway, as a tool.
+  const { handlers } = processOf(run);
+  for (const task of run.queue.splice(0)) if (!handlers.has(unwrapped(run, task.callee)?.origin)) run.queue.push(task);
+  return module;
+}
+
+export function finishStartUp(run: Run): void {
+  const process = processOf(run);
+  for (const action of process.afterStartUp) action();
+  const { start } = process;
+  const builtHere = [...run.serving.servers.values()].some(({ at, assumed }) => at.file === run.entry && !assumed);
+  if (!start || !builtHere || run.serving.transports.length > 0) return;
+  start.assumed = true;
+  run.serving.stdio = ALWAYS;
+  if (process.generation === 2) process.diverted = ALWAYS;
+}
