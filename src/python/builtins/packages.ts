@@ -6,7 +6,6 @@ import {
   nothing,
   promising,
   returning,
-  risky,
 } from "../../evaluator/behaviours.ts";
 import { callValue } from "../../evaluator/calls.ts";
 import { ALWAYS } from "../../evaluator/conditions.ts";
@@ -52,16 +51,15 @@ const dumps: Behaviour = (_run, call) => {
   return text;
 };
 /** Some servers read their own results back, to tell failures from successes. */
-const loads = risky((run, call) =>
+const loads: Behaviour = (run, call) =>
   distribute(run, argument(call, 0), (text) => {
+    const written = text.kind === "opaque" ? text.stringified?.value : undefined;
+    if (isDict(onlyAtom(run, written))) return written!;
+    run.risks++;
     const start = text.kind === "opaque" ? text.prefix : text.kind === "literal" && text.value;
     if (typeof start === "string" && NO_JSON.test(start)) run.raise();
-    const written = text.kind === "opaque" ? text.stringified?.value : undefined;
-    return isDict(onlyAtom(run, written))
-      ? written!
-      : opaque(undefined, call.site, inheritedTraits(call) | Trait.untyped);
-  }),
-);
+    return opaque(undefined, call.site, inheritedTraits(call) | Trait.untyped);
+  });
 
 /** Calls its first argument with the others. */
 const apply: Behaviour = (run, call) =>

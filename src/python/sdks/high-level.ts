@@ -125,6 +125,10 @@ export function highLevel(sdk: Sdk, generation: 1 | 2 | undefined): Behaviour {
     );
     for (const key of ["_mcp_server", "_lowlevel_server"])
       opaqueCell(run, object, key).value = lowLevelObject(run, server, site, lifespan);
+    run.serving.setters.set(opaqueCell(run, object, "_tool_manager").value as Opaque, (key) => {
+      if (key === "_tools")
+        run.gaps.push({ at: site, message: "this server's table of tools is replaced at run time" });
+    });
     records.set(object, server);
     return object;
   };

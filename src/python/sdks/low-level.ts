@@ -74,19 +74,12 @@ export function lowLevelObject(run: Run, server: ServerRecord, at: Span, lifespa
     at,
   );
   opaqueCell(run, object, "request_context").value = requestContext(server);
-  run.serving.setters.set(opaqueCell(run, object, "request_handlers").value as Opaque, (request, handler) => {
+  const table = opaqueCell(run, object, "request_handlers").value as Opaque;
+  run.serving.setters.set(table, (request, handler) => {
     processOf(run).generation = 1;
-    const method = METHODS.get(request);
-    // One that takes the place of a working handler mostly passes the request on to it.
-    const own = method === "tools/list" ? server.listers : server.dispatchers;
-    const isFirst = own.length + server.registrations.length === 0;
-    addRequestHandler(
-      run,
-      server,
-      isFirst ? method : undefined,
-      handler,
-      (handler.kind === "function" && handler.origin) || at,
-    );
+    // Code that has read from the table passes the request on to the handler that it found there.
+    const method = table.members ? undefined : METHODS.get(request);
+    addRequestHandler(run, server, method, handler, handler.kind === "function" ? handler.origin : at);
   });
   return object;
 }

@@ -171,8 +171,12 @@ function isOfClass(run: Run, atom: Atom, type: Atom): Condition | boolean {
     : false;
 }
 
-/** An `except` clause for some classes lets other exceptions pass. */
-export const otherException: Operation = (run) => (within(run, freshCondition(), () => run.raise()), opaque());
+/** An `except` clause for some classes lets other exceptions pass. Only a handler in the same function needs their path. */
+export const otherException: Operation = (run) => {
+  if (run.catcher.frame === run.frame) within(run, freshCondition(), () => run.raise());
+  else run.risks++;
+  return opaque();
+};
 
 export const exitProcess: Operation = (run, { parts }, scope) => (
   evaluate(run, parts[0]!, scope),
