@@ -6,7 +6,7 @@ import type { Shape } from "../src/model/value.ts";
 import type { Rule } from "./rule.ts";
 import { asBase64, renameField, retype } from "./shared/block-repairs.ts";
 import { aboutCall, noteAt, placeOf, problemsFor, type Call } from "./shared/calls.ts";
-import { outerSiteOf, safeFix } from "./shared/edit-site.ts";
+import { outerSiteOf, safeFix, writtenSiteOf } from "./shared/edit-site.ts";
 import { wrapTo } from "./shared/layers.ts";
 import { convertElements, isOwnElement } from "./shared/own-data.ts";
 import { effectOf } from "./shared/sdks.ts";
@@ -61,8 +61,9 @@ function fixFor(call: Call, found: Problem, sites: Sites): Fix | undefined {
     const isAtHand = contains(call.outcome.exits[0]?.function, site?.at);
     const converted = isAtHand ? undefined : convertElements(call, sites);
     if (converted) return converted;
-    const isData = site?.shapes.every((shape) => ["string", "number", "boolean"].includes(shape.kind));
-    const wrap = site && isData ? wrapTo("block", site) : undefined;
+    const isData = (shape: Shape): boolean => ["string", "number", "boolean"].includes(shape.kind);
+    const place = [value && writtenSiteOf(value, sites), site].find((each) => each?.shapes.every(isData));
+    const wrap = place && wrapTo("block", place);
     return wrap && safeFix("Put the value in a text block", wrap);
   }
   if (kind === "bad-field")

@@ -4,7 +4,7 @@ import type { Fix, Repair } from "../../src/model/repair.ts";
 import type { Span } from "../../src/model/span.ts";
 import type { Shape, Value } from "../../src/model/value.ts";
 import type { Call } from "./calls.ts";
-import { outerSiteOf, safeFix, siteAt, toText } from "./edit-site.ts";
+import { outerSiteOf, safeFix, toText, writtenSiteOf } from "./edit-site.ts";
 import type { Sites } from "./sites.ts";
 
 /** Names that people give to a field that MCP spells otherwise. */
@@ -94,7 +94,7 @@ function renameTo(name: string, { origin, fields, open }: Shape, sites: Sites): 
   if (!origin || !from || !value) return undefined;
   const rename: Repair = { kind: "rename-field", object: origin, from, to: name };
   if (name !== "text") return [rename];
-  const site = value.writtenAt && siteAt(value.writtenAt, sites.shapesAt(value.writtenAt));
+  const site = writtenSiteOf(value, sites);
   if (!site) return undefined;
   return site.await || site.shapes.some(({ kind }) => kind !== "string") ? [rename, toText(site)] : [rename];
 }

@@ -88,7 +88,7 @@ export function noteAt(at: Span | undefined, message: string): Note[] {
 
 /** Where a call's value was made, for want of a closer place. */
 export function placeOf({ outcome, handler }: Call): Span {
-  return outcome.exits[0]?.at ?? handler.at;
+  return outcome.exits[0]?.at ?? outcome.shape.origin ?? handler.at;
 }
 
 /** The first exit at which a repair is hidden from all code but the SDK. */

@@ -24,11 +24,15 @@ export function editSiteOf(value: Value, sites: Sites): EditSite | undefined {
 
 /** As `editSiteOf`, but for a `JSON.stringify` call it is the JSON text and not the argument. */
 export function outerSiteOf(value: Value, sites: Sites): EditSite | undefined {
-  if (!value.stringified) return editSiteOf(value, sites);
-  return value.writtenAt && siteAt(value.writtenAt, sites.shapesAt(value.writtenAt));
+  return value.stringified ? writtenSiteOf(value, sites) : editSiteOf(value, sites);
 }
 
-export function siteAt(at: Span, shapes: readonly Shape[]): EditSite {
+/** Where a value is put in its object. A helper that builds all its results wrongly is repaired there, not at its calls. */
+export function writtenSiteOf({ writtenAt }: Value, sites: Sites): EditSite | undefined {
+  return writtenAt && siteAt(writtenAt, sites.shapesAt(writtenAt));
+}
+
+function siteAt(at: Span, shapes: readonly Shape[]): EditSite {
   const resolved = shapes.flatMap((shape) =>
     shape.kind === "promise" ? (shape.items?.[0]?.shapes ?? [UNKNOWN]) : [shape],
   );

@@ -6,7 +6,7 @@ import { hasContentArray } from "../../src/model/validity.ts";
 import type { Value } from "../../src/model/value.ts";
 import type { Fault } from "../rule.ts";
 import { firstPrivateExit, unawaitedExit, type Call } from "./calls.ts";
-import { outerSiteOf, safeFix, siteAt } from "./edit-site.ts";
+import { outerSiteOf, safeFix, writtenSiteOf } from "./edit-site.ts";
 import { layerOf, mayBeResult, reportsFailure, wrapTo } from "./layers.ts";
 import { isOwnResult } from "./own-data.ts";
 import type { Sites } from "./sites.ts";
@@ -35,11 +35,16 @@ function unnestResult({ server, outcome }: Call, sites: Sites): Fix | undefined 
 }
 
 function answerField({ kind }: Problem, value: Value, sites: Sites): Answer {
-  const site = kind === "content-not-array" ? outerSiteOf(value, sites) : undefined;
-  if (site?.await) return { at: value.at, fix: safeFix("Await the content", { kind: "await", at: site.at }) };
+  if (kind !== "content-not-array") return { at: value.at };
+  const given = outerSiteOf(value, sites);
+  if (given?.await) return { at: value.at, fix: safeFix("Await the content", { kind: "await", at: given.at }) };
+  const written = writtenSiteOf(value, sites);
   // An unknown may be an array of blocks already, and null may stand for none.
-  const wrap = site?.shapes.every((shape) => layerOf(shape)) ? wrapTo("blocks", site) : undefined;
-  return { at: value.at, fix: wrap && safeFix("Make `content` an array of blocks", wrap) };
+  const [wrap] = [written, given].flatMap(
+    (site) => (site?.shapes.every((it) => layerOf(it)) && wrapTo("blocks", site)) || [],
+  );
+  const at = wrap && wrap.at === written?.at ? wrap.at : value.at;
+  return { at, fix: wrap && safeFix("Make `content` an array of blocks", wrap) };
 }
 
 function answerResult(call: Call, sites: Sites): Answer {
@@ -70,7 +75,7 @@ function answerResult(call: Call, sites: Sites): Answer {
     };
   }
   // Once for all tools where none of them returns a result there; else as close to the value as other code allows.
-  const candidates = exits.slice(isPrivate ? 0 : firstPrivateExit(call.outcome));
+  const candidates = isStray ? exits.slice(0, 1) : exits.slice(firstPrivateExit(call.outcome));
   const exit = candidates.findLast((it) => sites.through(it).every((other) => !isValid(other))) ?? candidates[0];
   const fix = exit && wrapAt(exit, sites);
   if (fix || !exits[0]) return { at: exit?.at, fix };
@@ -107,10 +112,10 @@ export function wrapAt(exit: Exit, sites: Sites): Fix | undefined {
   return { ...safeFix(`Wrap the value in ${isError ? "an error" : "a"} result`, { ...wrap, isError }), safe };
 }
 
-function replaceToolResult(object: Span, { writtenAt }: Value, isAlone: boolean, sites: Sites): Fix | undefined {
-  if (!writtenAt) return undefined;
-  const site = siteAt(writtenAt, sites.shapesAt(writtenAt));
-  const unwrap = { kind: "unwrap", at: object, inner: writtenAt } as const;
+function replaceToolResult(object: Span, value: Value, isAlone: boolean, sites: Sites): Fix | undefined {
+  const site = writtenSiteOf(value, sites);
+  if (!site) return undefined;
+  const unwrap = { kind: "unwrap", at: object, inner: site.at } as const;
   if (site.shapes.some((shape) => layerOf(shape) === "result")) {
     return safeFix("Return the result inside `toolResult`", unwrap);
   }

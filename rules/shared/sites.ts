@@ -35,9 +35,13 @@ export class Sites {
     return this.#functions.get(functionKey(exit))?.some(({ outcome }) => hasContentArray(outcome.shape)) ?? false;
   }
 
-  /** Whether a call's value is written out in a `return` of a function that otherwise gives results. */
+  /** Whether a call's value is written out in a `return` of a function that is there to give results. */
   isStrayReturn({ outcome: { shape, exits } }: Call): boolean {
-    return !shape.cause && contains(exits[0]?.at, shape.origin) && this.givesResults(exits[0]!);
+    return (
+      !shape.cause &&
+      contains(exits[0]?.at, shape.origin) &&
+      (exits[0]!.functionPromisesResult === true || this.givesResults(exits[0]!))
+    );
   }
 
   /** Everything that the expression can be, where it is the `editAt` or `writtenAt` of a value in a result. */

@@ -16,7 +16,7 @@ import { copyFields } from "./tables.ts";
 import { literal, missing, newArray, newCell, newObject, nextId, opaque } from "./terms.ts";
 import type { ClassAtom, Closure, Item, Term } from "./terms.ts";
 import { evaluateTest } from "./tests.ts";
-import { atomsOf, branch, distribute, type Guarded, narrowed, union, unionOnPath } from "./unions.ts";
+import { atomsOf, branch, distribute, type Guarded, narrowed, union, unionOnPath, withoutNothing } from "./unions.ts";
 
 export function evaluate(run: Run, node: Expression, scope: Scope): Term {
   run.steps++;
@@ -123,11 +123,14 @@ function evaluateLogical(run: Run, { operator, operands }: Logical, scope: Scope
   let reached = ALWAYS;
   let finished = NEVER;
   for (const operand of operands) {
-    const value = evaluate(run, operand, scope);
+    let value = evaluate(run, operand, scope);
     let stops = ALWAYS;
     if (operand !== operands.at(-1)) {
-      stops = operator === "??" ? not(nullish(run, value)) : truthy(run, value);
-      stops = forkOn(run, operator === "&&" ? not(stops) : stops);
+      const holds = operator === "??" ? not(nullish(run, value)) : truthy(run, value);
+      stops = forkOn(run, operator === "&&" ? not(holds) : holds);
+      // A stand-in for the test does not say that the value is there where it is used.
+      const isBlurred = operator !== "&&" && ![holds, ALWAYS, NEVER].includes(stops);
+      if (isBlurred && value.kind === "union") value = withoutNothing(run, value);
     }
     const stopping = and(run.path, stops);
     if (stopping !== NEVER) results.push({ when: and(reached, stops), value });

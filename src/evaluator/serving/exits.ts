@@ -5,6 +5,9 @@ import type { Departure, Frame } from "../frame.ts";
 import { spanOf, type FunctionNode } from "../ir.ts";
 import type { Run } from "../run.ts";
 import type { Term } from "../terms.ts";
+import { resolveType } from "../type-names.ts";
+
+const WRITES_RESULT = /\bcontent: *\[\s*\{\s*type:/;
 
 /** One way out of a function, in the model's terms. `last` marks the function that the SDK calls. */
 export function exitOf(
@@ -48,10 +51,14 @@ function isResult(term: Term): boolean {
   return term.kind === "object" && term.fields.get("content")?.value.kind === "array" && !term.fields.has("role");
 }
 
-function promisesResult(run: Run, origin: FunctionNode): boolean {
-  const { returnType, returnsValues, file, start, end } = origin;
-  if (run.roles.get(origin) !== "builds-result") return false;
+function promisesResult(run: Run, { returnType, returnsValues, file, start, end }: FunctionNode): boolean {
+  const unit = run.host.unit(file);
+  if (!unit) return false;
   const type = returnType?.kind === "reference" && returnType.path[0] === "Promise" ? returnType.args[0] : returnType;
-  if (type?.kind === "reference") return /(?:Result|Response|Reply)$/.test(type.path.at(-1)!);
-  return !returnsValues && /\bcontent: *\[\s*\{\s*type:/.test(run.host.unit(file)?.text.slice(start, end) ?? "");
+  if (type?.kind !== "reference") return !returnsValues && WRITES_RESULT.test(unit.text.slice(start, end));
+  const { type: resolved } = resolveType(run, type, unit);
+  if (resolved.kind !== "object") return /^(?:Call)?ToolResult$/.test(type.path.at(-1)!);
+  const content = resolved.fields.get("content");
+  const list = content?.kind === "reference" ? resolveType(run, content, unit).type : content;
+  return list?.kind === "array" && !resolved.fields.has("role");
 }

@@ -40,7 +40,7 @@ export function expectedOf(files: Files, node: Node): Declared {
 }
 
 /** What a function has to return, by its own annotation or else by the type of the place where it stands. */
-function returnedBy(files: Files, returner: FunctionNode): Declared {
+export function returnedBy(files: Files, returner: FunctionNode): Declared {
   const own = returner.getReturnTypeNode();
   return own ? resolve(files, own) : imposedOn(files, returner);
 }
@@ -83,6 +83,13 @@ const CLOSED_KINDS = new Set([
 
 export function hasMember(type: Node, name: string): type is ObjectType {
   return isObjectType(type) && type.getMembers().some((member) => keyOf(member) === name);
+}
+
+/** Every member of the type has this field, and may not leave it out. */
+export function requiresField(declared: Declared, name: string): boolean {
+  const isRequired = (type: ObjectType): boolean => type.getProperty(name)?.hasQuestionToken() === false;
+  const objects = declared.filter(isObjectType);
+  return objects.length > 0 && objects.every(isRequired);
 }
 
 export function memberType(files: Files, type: Node, name: string | undefined): Declared {

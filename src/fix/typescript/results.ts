@@ -4,6 +4,7 @@ import type { Span } from "../../model/span.ts";
 import { Declined } from "../speller.ts";
 import { changeResolved } from "./awaiting.ts";
 import { array, type Code, field, object, oneLine, quoted } from "./code.ts";
+import { type Declared, expectedOf, requiresField } from "./declared-types.ts";
 import { isEvidentResult, writtenKind } from "./evident.ts";
 import { fileOf, indentOf } from "./files.ts";
 import { objectLiteralAt } from "./fields.ts";
@@ -26,17 +27,18 @@ import { asJson, asText, withoutDisguise } from "./text.ts";
 import { addHelper } from "./top-level.ts";
 import { release } from "./unused.ts";
 
-export function fallbackCode({ text, isError, plain }: FallbackResult, typed: boolean): Code {
+export function fallbackCode({ text, isError, plain }: FallbackResult, typed: boolean, declared: Declared): Code {
   if (plain) return isError ? ["new Error(", quoted(text), ")"] : quoted(text);
-  return resultCode(array(textBlock(tight(quoted(text)), typed)), isError);
+  return resultCode(array(textBlock(tight(quoted(text)), typed)), isError, declared);
 }
 
 export function extraFields(isError: boolean | undefined): string[] {
   return isError ? ["isError"] : [];
 }
 
-function resultCode(content: Code, isError: boolean | undefined): Code {
-  return object(field("content", content), ...extraFields(isError).map((name) => field(name, "true")));
+function resultCode(content: Code, isError: boolean | undefined, declared: Declared = []): Code {
+  const flag = isError || requiresField(declared, "isError") ? [field("isError", String(isError === true))] : [];
+  return object(field("content", content), ...flag);
 }
 
 export function textBlock(text: Term, typed: boolean): Code {
@@ -54,7 +56,7 @@ export function defaultResult(rewrite: Rewrite, repair: { at: Span; result: Fall
   else if (!returner) throw new Declined("the value is not returned as it is");
   else if (isError) allowAwait(rewrite, node);
   else allowReturnedText(rewrite, returner);
-  const code = fallbackCode(repair.result, keepsLiterals(rewrite, node));
+  const code = fallbackCode(repair.result, keepsLiterals(rewrite, node), expectedOf(rewrite.files, node));
   // An expression cannot throw, but an async function that returns a rejection does.
   const fallback = plain && isError ? ["Promise.reject(", code, ")"] : code;
   const branches = branchesOf(node);
@@ -94,7 +96,9 @@ export function wrapNode(rewrite: Rewrite, node: Node, repair: Omit<Wrap, "kind"
     let code = from === "data" ? textBlock(asText(rewrite, node, term, repair), typed) : asValue(term);
     if (from !== "blocks" && to !== "block") code = array(code);
     if (to !== "result") return tight(code);
-    return tight(from === "blocks" && term.name === "content" && !isError ? object(code) : resultCode(code, isError));
+    const declared = expectedOf(rewrite.files, rewrite.standingOf(node));
+    const isShorthand = from === "blocks" && term.name === "content" && !isError && !requiresField(declared, "isError");
+    return tight(isShorthand ? object(code) : resultCode(code, isError, declared));
   };
   const unlessResult = (term: Term): Term => {
     if (from === "data" && !isError) return call(resultHelper(rewrite, node), term);

@@ -3,6 +3,7 @@ import { type Block, type CaseOrDefaultClause, Node, type ReturnStatement, type 
 import type { Repair } from "../../model/repair.ts";
 import { Declined } from "../speller.ts";
 import { type Code, layOut, oneLine } from "./code.ts";
+import { returnedBy } from "./declared-types.ts";
 import { fileOf, indentOf } from "./files.ts";
 import { alwaysLeaves, clausesLeave, lastStatements } from "./flow.ts";
 import { bracketBody, joinStranded, requireNoLostResult, returnForgotten } from "./forgotten.ts";
@@ -33,7 +34,7 @@ export function returnResult(rewrite: Rewrite, repair: Extract<Repair, { kind: "
   if (!plain) allowReturnedResult(rewrite, returner, extraFields(isError));
   else if (!isError) allowReturnedText(rewrite, returner);
   const keyword = plain && isError ? "throw" : "return";
-  const value = fallbackCode(repair.result, returnsKeepLiterals(rewrite, returner));
+  const value = fallbackCode(repair.result, returnsKeepLiterals(rewrite, returner), returnedBy(files, returner));
 
   if (bareReturn) return giveValue(rewrite, bareReturn, keyword, value);
   const statement = [keyword, " ", value, fileOf(body).style.semicolon];
