@@ -64,7 +64,9 @@ function describe({ tool, outcome: { shape, exits, conditions } }: Call): string
  * its caller is repaired instead, unless other tools leave by that exit too.
  */
 function exitToRepair({ tool, outcome }: Call, sites: Sites): Exit | undefined {
-  if (outcome.exits[0]?.functionPromisesResult) return outcome.exits[0];
+  const [first] = outcome.exits;
+  // No caller takes these for a sign that the function has nothing to say.
+  if (first?.functionPromisesResult || (first?.endsCase && sites.givesResults(first))) return first;
   const exits = outcome.exits.slice(firstPrivateExit(outcome));
   return exits.find((exit, index) => {
     const next = exits[index + 1];
