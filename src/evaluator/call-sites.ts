@@ -11,25 +11,28 @@ import type { Scope } from "./scope.ts";
 import { opaque, type Atom, type Invocation, type Slot, type Term } from "./terms.ts";
 import { distribute, stringOf } from "./unions.ts";
 
-/** Evaluates a call as it is written. `tail` says that its result is returned as it is. */
-export function evaluateCall(run: Run, node: Call, scope: Scope, tail: boolean): Term {
+/** What the caller does with a result. */
+export type Use = "returns" | "discards" | "reads";
+
+/** Evaluates a call as it is written. */
+export function evaluateCall(run: Run, node: Call, scope: Scope, use: Use): Term {
   const { risks } = run;
   const served = run.serving.stdio;
   const callee = withoutCasts(node.callee);
   let result: Term;
-  if (callee.kind === "member" && !node.construct) result = callMember(run, node, callee, scope, tail);
+  if (callee.kind === "member" && !node.construct) result = callMember(run, node, callee, scope, use);
   else if (callee.kind === "name" && callee.name === "super") {
-    result = constructParent(run, scope, invocation(run, node, scope, undefined, tail));
+    result = constructParent(run, scope, invocation(run, node, scope, undefined, use));
   } else {
     const target = evaluate(run, callee, scope);
     if (node.optional) skipWhereNothing(run, target, node);
-    result = callValue(run, target, invocation(run, node, scope, undefined, tail));
+    result = callValue(run, target, invocation(run, node, scope, undefined, use));
   }
   if (run.risks !== risks && run.catcher.frame === run.frame) mayHaveFailed(run, and(run.serving.stdio, not(served)));
   return result;
 }
 
-function callMember(run: Run, node: Call, member: Member, scope: Scope, tail: boolean): Term {
+function callMember(run: Run, node: Call, member: Member, scope: Scope, use: Use): Term {
   const viaSuper = member.object.kind === "name" && member.object.name === "super";
   const holder = viaSuper ? (scope.find("this")?.value ?? opaque()) : evaluate(run, member.object, scope);
   if (member.optional) skipWhereNothing(run, holder, member);
@@ -37,15 +40,15 @@ function callMember(run: Run, node: Call, member: Member, scope: Scope, tail: bo
   const key = evaluateKey(run, member.key, scope);
   const name = typeof member.key === "string" ? member.key : undefined;
   if (viaSuper) {
-    const call = invocation(run, node, scope, holder, tail);
+    const call = invocation(run, node, scope, holder, use);
     return callValue(run, inheritedMethod(run, scope, holder, stringOf(run, key) ?? "", member), call);
   }
   if (name === undefined || node.optional) {
     const target = readIndex(run, holder, key, member);
     if (node.optional) skipWhereNothing(run, target, node);
-    return callValue(run, target, invocation(run, node, scope, holder, tail));
+    return callValue(run, target, invocation(run, node, scope, holder, use));
   }
-  const call = invocation(run, node, scope, holder, tail);
+  const call = invocation(run, node, scope, holder, use);
   if (holder.kind !== "union") return callMethod(run, holder, name, call, member);
   return usingHolder(run, holder, (atom) => callMethod(run, atom, name, { ...call, self: atom }, member));
 }
@@ -70,7 +73,7 @@ function inheritedMethod(run: Run, scope: Scope, self: Term, name: string, at: M
   return cell?.value ?? readOf(run, base ?? opaque(), name, at);
 }
 
-function invocation(run: Run, node: Call, scope: Scope, self: Term | undefined, tail: boolean): Invocation {
+function invocation(run: Run, node: Call, scope: Scope, self: Term | undefined, use: Use): Invocation {
   const args: Slot[] = [];
   let open = false;
   for (const argument of node.args) {
@@ -92,7 +95,8 @@ function invocation(run: Run, node: Call, scope: Scope, self: Term | undefined, 
     construct: node.construct,
     open,
     direct,
-    tail,
+    tail: use === "returns",
+    discarded: use === "discards",
     typeArguments: types && { types, scope },
   };
 }

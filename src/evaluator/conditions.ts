@@ -36,6 +36,7 @@ const blockSizes = new Map<number, number>();
 export function resetConditions(): void {
   nodeCount = 1;
   variableCount = 0;
+  work = 0;
   buckets.fill(0);
   cache.fill(0);
   blockSizes.clear();

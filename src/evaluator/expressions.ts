@@ -36,7 +36,7 @@ export function evaluate(run: Run, node: Expression, scope: Scope): Term {
       return asRead(run, value);
     }
     case "call":
-      return evaluateCall(run, node, scope, false);
+      return evaluateCall(run, node, scope, "reads");
     case "object":
       return buildObject(run, node, scope);
     case "concat":

@@ -102,6 +102,14 @@ export function isAnswer(run: Run, frame: Frame): boolean {
   return run.tracing && frame.answers === true && !outer.callee;
 }
 
+export function isHandlingFailure(frame: Frame | undefined): boolean {
+  for (let step = frame?.trail; step; step = step.previous) if (step.kind === "catch") return true;
+  return (
+    frame !== undefined &&
+    (frame.call?.caught === true || (frame.callee !== undefined && isHandlingFailure(frame.parent)))
+  );
+}
+
 export function passStep(frame: Frame, kind: Step["kind"], at: Span): void {
   frame.trail = { kind, at, previous: frame.trail };
 }

@@ -189,10 +189,10 @@ export type Syntax = Expression | Statement;
 
 /** Visits every node under `root`. Where `visit` answers false, that node's children are passed over. */
 export function walk(root: object, visit: (node: Syntax) => boolean | void): void {
-  for (const child of Object.values(root) as unknown[]) {
+  for (const child of Array.isArray(root) ? root : Object.values(root)) {
     if (typeof child !== "object" || child === null) continue;
-    if ("kind" in child && (!("start" in child) || visit(child as Syntax) === false)) continue;
-    walk(child, visit);
+    const node = child as Partial<Syntax>;
+    if (!node.kind || (node.file && visit(node as Syntax) !== false && node.kind !== "name")) walk(node, visit);
   }
 }
 

@@ -2,10 +2,14 @@ import type { FunctionNode } from "./ir.ts";
 import type { Run } from "./run.ts";
 
 const WRITES =
-  /console\.(?!error|warn)|\bstdout\b|inherit|\bprint\b|\bfork\(|\b(?:import|require)\(|subprocess|\bos\.system/;
+  /console\.(?!error|warn)|\bstdout\b|inherit|\bprint\b|\bfork\(|\]\(|\b(?:import|require)\(|subprocess|\bos\.system/;
+const WRITING_MODULE = /^(node:)?console$/;
+const LOGGER_PACKAGE = /^(pino|winston|bunyan|consola|log4js|loglevel|signale|tslog|roarr)$/;
+const LOGGER_METHODS = ["trace", "debug", "info", "log", "warn", "error"];
 const BUILDS_RESULT = /\bcontent["']?\s*[:,}=]|["']text["']|toolResult|jsonrpc|Content\(/;
-const WRITE_ALIAS = /([\w$]+)\s*[=:][^=\n(]*(?:console\.(?:log|info|debug)|process\.stdout)\b(?!\()/g;
-const CALLED = /([\w$]+)\s*(?:\?\.|<[^<>()\n]*>)?\(|\.([\w$]+)\.bind\b/g;
+/** Both look back from a rare token, which is several times faster than trying each word. */
+const WRITE_ALIAS = /(?:console\.(?:log|info|debug)|process\.stdout)\b(?!\()(?<=([\w$]+)\s*[=:][^=\n(]*)/g;
+const CALLED = /\((?<=([\w$]+)\s*(?:\?\.|<[^<>()\n]*>|\.bind|\.call|\.apply)?\()/g;
 
 /**
  * What a named function may do, judging by its text and the names that it calls. Most of a server only computes data,
@@ -18,9 +22,14 @@ export function findRoles(run: Run, writesMatter: boolean): Map<FunctionNode, Ro
   const callers = new Map<string, FunctionNode[]>();
   const aliases = new Map<string, string[]>();
   const names = { "builds-result": new Set<string>(), writes: new Set<string>() };
+  // One use of a logger is enough to see whether it prints.
+  if (writesMatter && !run.serving.hasLogged && [...run.packages.keys()].some((name) => LOGGER_PACKAGE.test(name)))
+    for (const method of LOGGER_METHODS) names.writes.add(method);
   for (const [module] of run.modules.values()) {
     const { text, functions, imports, exports } = module!.unit;
     for (const [local, { name }] of imports) if (local !== name) listUnder(aliases, name).push(local);
+    for (const [local, { specifier }] of imports)
+      if (writesMatter && WRITING_MODULE.test(specifier)) names.writes.add(local);
     for (const [name, local] of exports) if (local !== name) listUnder(aliases, local).push(name);
     if (writesMatter) for (const [, alias] of text.matchAll(WRITE_ALIAS)) names.writes.add(alias!);
     for (const node of functions) {
@@ -31,7 +40,7 @@ export function findRoles(run: Run, writesMatter: boolean): Map<FunctionNode, Ro
       roles.set(node, builds ? "builds-result" : writes ? "writes" : "data");
       if (writes) names.writes.add(node.name);
       if (builds) names["builds-result"].add(node.name);
-      else for (const [, called, bound] of body.matchAll(CALLED)) listUnder(callers, (called ?? bound)!).push(node);
+      else for (const [, called] of body.matchAll(CALLED)) listUnder(callers, called!).push(node);
     }
   }
   for (const { origin } of run.classes) if (origin.name) listUnder(aliases, "constructor").push(origin.name);

@@ -87,6 +87,8 @@ export class Run {
   readonly undo: (() => void)[] = [];
   /** The newest fresh condition when the current tool call began. */
   taskBegan: Condition = NEVER;
+  /** Start-up is over, and requests are being made. */
+  started = false;
   /** True during a tool call, whose returns are traced. */
   tracing = false;
   frame: Frame;

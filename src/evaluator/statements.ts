@@ -1,5 +1,5 @@
 import type { Span } from "../model/span.ts";
-import { evaluateCall } from "./call-sites.ts";
+import { evaluateCall, type Use } from "./call-sites.ts";
 import { NEVER, and, not, or } from "./conditions.ts";
 import { applyType } from "./declared-types.ts";
 import { runTry } from "./exceptions.ts";
@@ -22,7 +22,7 @@ export function execute(run: Run, node: Statement, scope: Scope, last: boolean):
   run.steps++;
   switch (node.kind) {
     case "expression":
-      evaluate(run, node.value, scope);
+      evaluateFor("discards", run, node.value, scope);
       break;
     case "declare": {
       const home = node.hoisted ? scope.outermost : scope;
@@ -97,7 +97,7 @@ export function fallOff(run: Run, at: Span, guess = false): void {
 }
 
 function runReturn(run: Run, node: Return, scope: Scope): void {
-  let value = node.value ? evaluateReturned(run, node.value, scope) : missing("a `return` has no value", node);
+  let value = node.value ? evaluateFor("returns", run, node.value, scope) : missing("a `return` has no value", node);
   if (run.path === NEVER) return;
   const { frame } = run;
   const written = !node.value || node.value.kind === "literal";
@@ -108,9 +108,9 @@ function runReturn(run: Run, node: Return, scope: Scope): void {
   run.path = NEVER;
 }
 
-function evaluateReturned(run: Run, node: Expression, scope: Scope): Term {
-  if (node.kind === "call") return evaluateCall(run, node, scope, true);
-  if (node.kind === "await") return awaitValue(run, evaluateReturned(run, node.value, scope));
+function evaluateFor(use: Use, run: Run, node: Expression, scope: Scope): Term {
+  if (node.kind === "call") return evaluateCall(run, node, scope, use);
+  if (node.kind === "await") return awaitValue(run, evaluateFor(use, run, node.value, scope));
   return evaluate(run, node, scope);
 }
 

@@ -1,5 +1,6 @@
 import { holdsCode } from "./collections.ts";
 import { ALWAYS, NEVER, compatible, type Condition } from "./conditions.ts";
+import { needNotRun, isBesideServing, isLongStartUp } from "./data-calls.ts";
 import { assertType } from "./declared-types.ts";
 import { type Frame, mayAnswer } from "./frame.ts";
 import { type FunctionNode, isNever, walk } from "./ir.ts";
@@ -7,14 +8,12 @@ import { promiseOf } from "./promises.ts";
 import type { Run } from "./run.ts";
 import { needsOtherClass } from "./serving/unlikely-paths.ts";
 import { opaque, typeOf, type Atom, type Closure, type Invocation, type Term } from "./terms.ts";
-import { anyOf } from "./unions.ts";
+import { anyOf, allOptions } from "./unions.ts";
 
 /** A call that costs no more than this is always run again, with its own arguments. */
 const CHEAP = 150;
 /** What one function may cost, over all its calls with plain data, before further ones are unknown. */
-const ALLOWANCE = { startup: 200_000, toolCall: 6_000 };
-/** In characters, by the number of such functions that lead to it. */
-const LONGEST_DATA_FUNCTION = [Infinity, 1_500, 500, 250];
+const ALLOWANCE = { startup: 200_000, guesswork: 5_000, toolCall: 6_000 };
 const DEEPEST_CALL = 48;
 const MOST_REENTRIES = 2;
 
@@ -96,7 +95,8 @@ function neverReturns({ returnType, body }: FunctionNode): boolean {
 
 function knownResult(run: Run, history: History, callee: Closure, call: Invocation): Term | undefined {
   if (run.cost > run.deadline || run.frame.depth > DEEPEST_CALL) return unknownResult(run, callee, call);
-  if (run.tracing && isDistantData(run, callee, call)) return unknownResult(run, callee, call);
+  if (run.tracing ? needNotRun(run, callee, call) : isBesideServing(run, callee, call))
+    return unknownResult(run, callee, call);
   if (history.active === 0 && history.lastCost <= CHEAP) return undefined;
   const followsCode = carriesCode(run, callee, call);
   if (history.active > (followsCode ? MOST_REENTRIES : 0)) return unknownResult(run, callee, call);
@@ -104,20 +104,16 @@ function knownResult(run: Run, history: History, callee: Closure, call: Invocati
   const summary = history.summaries.get(signature(run, callee, call));
   // Before any tool call, a run on another branch says nothing of this one: that may be the one that serves stdio.
   if (summary && (run.tracing || (compatible(summary.entry, run.path) && !followsCode))) return replay(run, summary);
-  const allowance = run.tracing ? ALLOWANCE.toolCall : ALLOWANCE.startup;
+  const guesswork = isLongStartUp(run) && call.args.some(({ value }) => isData(value));
+  const allowance = run.tracing ? ALLOWANCE.toolCall : guesswork ? ALLOWANCE.guesswork : ALLOWANCE.startup;
   // Tools share their wrappers and dispatchers, and each has the right to one pass through them.
   const owed = history.task !== run.task && mayAnswer(run, run.frame, callee, call);
   return followsCode || owed || history.totalCost < allowance ? undefined : unknownResult(run, callee, call);
 }
 
-/** The further data is computed from where it is used, the shorter a function must be to be worth following. */
-function isDistantData(run: Run, { origin }: Closure, call: Invocation): boolean {
-  if (origin.end - origin.start <= (LONGEST_DATA_FUNCTION[run.frame.dataDepth] ?? 0)) return false;
-  return (
-    run.roles.get(origin) === "data" &&
-    origin.name !== "constructor" &&
-    !call.args.some(({ value }) => holdsCode(value, 1))
-  );
+/** A value that is only known at run time, from which no tool's name or schema can come. */
+function isData(value: Term): boolean {
+  return allOptions(value).some(({ atom }) => atom.kind === "opaque" && !atom.library && !atom.parts);
 }
 
 function carriesCode(run: Run, callee: Closure, call: Invocation): boolean {

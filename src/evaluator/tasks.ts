@@ -6,7 +6,7 @@ import type { Run } from "./run.ts";
 import type { Invocation, Term } from "./terms.ts";
 
 /** What one task may cost before its further calls are unknown. */
-export const TASK_BUDGET = { startup: 6_000_000, callback: 1_000_000, toolCall: 200_000 };
+export const TASK_BUDGET = { startup: 6_000_000, probe: 150_000, callback: 1_000_000, toolCall: 200_000 };
 
 const MOST_REPEATS = 3;
 const DEFERRAL_COST = 20;
@@ -40,7 +40,7 @@ export function drain(run: Run, from = 0): void {
   while (run.queue.length > from) {
     const servedBefore = run.serving.stdio;
     let otherCommands = NEVER;
-    for (const { callee, call, when, frame, command } of run.queue.splice(from)) {
+    for (const { callee, call, when, frame, command } of run.queue.splice(from).sort(servingFirst)) {
       if (run.cost > run.deadline) break;
       // A timer that sets itself again would go on for ever.
       const key = callee.kind === "function" ? callee.origin : callee;
@@ -54,7 +54,9 @@ export function drain(run: Run, from = 0): void {
         otherCommands = or(otherCommands, chosen);
       }
       const own = Object.assign(childFrame(run, frame, call.site, {}), { command });
+      const queued = run.queue.length;
       isolated(run, path, own, () => callValue(run, callee, call));
+      if (command) drain(run, queued);
     }
   }
 }
@@ -63,11 +65,24 @@ function isCommand(frame: Frame | undefined): boolean {
   return frame !== undefined && (frame.command === true || isCommand(frame.parent));
 }
 
-/** Once the subcommand that serves stdio is known, the others matter only if they look as if they served too. */
+/** Once a subcommand that serves is known, the others matter only if they look as if they served too. */
 function worthRunning(run: Run, callee: Term): boolean {
-  if (run.serving.stdio === NEVER || callee.kind !== "function") return true;
-  const { start, end } = callee.origin;
-  return /stdio|serve|mcp/i.test(callee.scope.unit.text.slice(start, end));
+  const { stdio, servers } = run.serving;
+  return (
+    (stdio === NEVER && servers.size === 0 && !run.serving.routed) || callee.kind !== "function" || mayServe(callee)
+  );
+}
+
+function mayServe(callee: Term): boolean {
+  return (
+    callee.kind === "function" &&
+    /stdio|serve|mcp/i.test(callee.scope.unit.text.slice(callee.origin.start, callee.origin.end))
+  );
+}
+
+function servingFirst(a: Task, b: Task): number {
+  const rank = ({ command, callee }: Task): number => Number(command === true && !mayServe(callee));
+  return rank(a) - rank(b);
 }
 
 /** Runs an action on a path of its own. Whatever ends that path, the caller's goes on. */

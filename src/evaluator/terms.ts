@@ -165,6 +165,8 @@ export interface Invocation {
   readonly direct?: boolean;
   /** The caller returns the result as it is. */
   readonly tail?: boolean;
+  /** The caller does not look at the result. */
+  readonly discarded?: boolean;
   /** No such call was seen: it only stands for what a declared type promises. */
   readonly assumed?: boolean;
   /** The callee handles a rejection. */

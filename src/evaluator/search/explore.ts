@@ -8,7 +8,7 @@ import type { FunctionNode } from "../ir.ts";
 import type { Run } from "../run.ts";
 import type { Module } from "../scope.ts";
 import { entriesOf } from "../tables.ts";
-import { TASK_BUDGET, drain, isolated } from "../tasks.ts";
+import { drain, isolated } from "../tasks.ts";
 import type { Atom } from "../terms.ts";
 import { atomsOf } from "../unions.ts";
 import type { Mark, SearchHost } from "./search-host.ts";
@@ -17,8 +17,8 @@ const ABOUT_SERVERS = /server|mcp|tool|stdio/i;
 const STARTING_METHOD = /^(start|run|init|initialize|setup|serve|connect|listen|fetch)([A-Z_]\w*)?$/;
 
 /** Runs a program from its entry point until only requests are left to wait for. */
-export function startUp(run: Run, host: SearchHost): Module | undefined {
-  run.deadline = run.cost + TASK_BUDGET.startup;
+export function startUp(run: Run, host: SearchHost, budget: number): Module | undefined {
+  run.deadline = run.cost + budget;
   let module: Module | undefined;
   try {
     module = host.start(run);
@@ -28,7 +28,7 @@ export function startUp(run: Run, host: SearchHost): Module | undefined {
   }
   const exhausted = run.cost > run.deadline;
   run.path = ALWAYS;
-  run.deadline = run.cost + TASK_BUDGET.startup;
+  run.deadline = run.cost + budget;
   drain(run);
   if (exhausted || run.cost > run.deadline)
     run.gaps.push({ at: run.frame.site, message: "this program does too much at start-up to follow to its end" });

@@ -2,6 +2,7 @@ import type { Project } from "../../project/project.ts";
 import { TooComplex } from "../conditions.ts";
 import { Run } from "../run.ts";
 import { ServerSet } from "../serving/merge.ts";
+import { TASK_BUDGET } from "../tasks.ts";
 import type { Entry } from "./entries.ts";
 import { callExports, functionsAround, startUp, visitMark } from "./explore.ts";
 import type { Mark, SearchHost } from "./search-host.ts";
@@ -37,10 +38,14 @@ export class Search {
     if (!serves || (wanted.length === 0 && !command && !(lacksServer && tries < MOST_ATTEMPTS))) return;
     this.#attempts.set(dir, tries + 1);
     for (const mark of wanted) this.#attempts.set(mark, (this.#attempts.get(mark) ?? 0) + 1);
+    // Where every mark has been reached, the program is only asked whether it uses a shared factory, and soon shows it.
+    const isProbe =
+      wanted.length === 0 && lacksServer && !this.marked.some((marked) => this.#project.packageOf(marked).dir === dir);
     this.#run(file, (run) => {
-      const module = startUp(run, this.#host);
+      const module = startUp(run, this.#host, isProbe ? TASK_BUDGET.probe : TASK_BUDGET.startup);
       const done = (): boolean => run.serving.servers.size > 0 && wanted.every((mark) => this.#isReached(mark, run));
       if (module && !done() && (run.serving.servers.size === 0 || !run.serving.stdio)) callExports(run, module, done);
+      if (isProbe && run.serving.servers.size === 0) run.gaps.length = 0;
     });
   }
 

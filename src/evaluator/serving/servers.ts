@@ -19,6 +19,7 @@ const CORS = /access-control-allow-origin|["'/]cors["']|(?<![\w-])cors\s*[(:]|CO
 /** Calls every tool of a run that has finished starting up, and describes its servers. */
 export function serversOf(run: Run, project: Project, language: Language): Server[] {
   const { serving } = run;
+  run.started = true;
   if (serving.stdio === NEVER) serving.stdio = serving.stdioMade;
   if (!run.host.plainResults) run.roles = findRoles(run, serving.stdio !== NEVER);
   // A handler may build further servers; those are not the program's own.

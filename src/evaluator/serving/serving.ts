@@ -78,6 +78,10 @@ export class Serving {
   events = 0;
   /** A library that serves HTTP sets the CORS headers itself. */
   corsHandled = false;
+  /** A logging library has been asked to log, wherever to. */
+  hasLogged = false;
+  /** A function has been seen that routes MCP requests with no SDK. */
+  routed = false;
   /** The name of the latest tool that was registered with no known one. */
   unknownName: Opaque | undefined;
   /** The tool being called. */

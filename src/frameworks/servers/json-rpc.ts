@@ -28,6 +28,7 @@ export function watchForRouters(run: Run): () => void {
     if (settled && (compatible(found.when, run.serving.stdinRead) || !compatible(frame.entered, run.serving.stdinRead)))
       return;
     routers.set(label, { frame, callee: frame.callee, method, when: frame.entered });
+    run.serving.routed = routers.size === 2;
   };
   return () => {
     run.onComparison = undefined;

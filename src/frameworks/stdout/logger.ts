@@ -58,9 +58,14 @@ export function levelMethods(
   log: (run: Run, level: string, call: Invocation) => void,
 ): Record<string, Behaviour> {
   return Object.fromEntries(
-    levels
-      .split(" ")
-      .map((level): [string, Behaviour] => [level, (run, call) => (log(run, level, call), nothing(run, call))]),
+    levels.split(" ").map((level): [string, Behaviour] => [
+      level,
+      (run, call) => {
+        run.serving.hasLogged = true;
+        log(run, level, call);
+        return nothing(run, call);
+      },
+    ]),
   );
 }
 

@@ -1,6 +1,6 @@
 import { each, instance, promising, returning } from "../../evaluator/behaviours.ts";
 import { assertType } from "../../evaluator/declared-types.ts";
-import type { ValueType } from "../../evaluator/ir.ts";
+import type { Unit, ValueType } from "../../evaluator/ir.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { Trait, described, opaque, type Behaviour, type Library, type Opaque } from "../../evaluator/terms.ts";
 
@@ -19,9 +19,13 @@ const FIELDS: Readonly<Record<string, ValueType | undefined>> = {
 /** A file that speaks of these may be fetching the results of another MCP server. */
 const PROXY = /jsonrpc|tools\/call|callTool|[}\w]\/(mcp|tools?)(\/\$|\/call|[`"'])/i;
 
+const proxies = new WeakMap<Unit, boolean>();
+
 function asBody(run: Run, value: Opaque, body: Opaque["body"]): Opaque {
   value.traits |= Trait.untyped;
-  if (!PROXY.test(run.frame.callee?.scope.unit.text ?? "")) value.body = body;
+  const unit = run.frame.callee?.scope.unit;
+  if (unit && !proxies.has(unit)) proxies.set(unit, PROXY.test(unit.text));
+  if (unit && !proxies.get(unit)) value.body = body;
   return value;
 }
 
