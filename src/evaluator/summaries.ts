@@ -106,8 +106,8 @@ function knownResult(run: Run, history: History, callee: Closure, call: Invocati
   if (summary && (run.tracing || (compatible(summary.entry, run.path) && !followsCode))) return replay(run, summary);
   const guesswork = isLongStartUp(run) && call.args.some(({ value }) => isData(value));
   const allowance = run.tracing ? ALLOWANCE.toolCall : guesswork ? ALLOWANCE.guesswork : ALLOWANCE.startup;
-  // Tools share their wrappers and dispatchers, and each has the right to one pass through them.
-  const owed = history.task !== run.task && mayAnswer(run, run.frame, callee, call);
+  // Tools share their wrappers and dispatchers, and each has the right to one pass through them. So has their list.
+  const owed = run.tracing ? history.task !== run.task && mayAnswer(run, run.frame, callee, call) : run.started;
   return followsCode || owed || history.totalCost < allowance ? undefined : unknownResult(run, callee, call);
 }
 
