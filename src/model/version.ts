@@ -13,6 +13,9 @@ export function atLeast(version: string | undefined, minimum: string): boolean {
   return version === undefined || compareVersions(version, minimum) >= 0;
 }
 
+const parsed = new Map<string, number[]>();
+
 function numbersOf(version: string): number[] {
-  return /\d+(?:\.\d+)*/.exec(version)?.[0].split(".").map(Number) ?? [];
+  if (!parsed.has(version)) parsed.set(version, /\d+(?:\.\d+)*/.exec(version)?.[0].split(".").map(Number) ?? []);
+  return parsed.get(version)!;
 }

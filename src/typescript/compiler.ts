@@ -19,12 +19,12 @@ export class Compiler {
   }
 
   readonly #api = new API({ tsserverPath: executable(), useCaseSensitiveFileNames: process.platform !== "win32" });
-  readonly #leases: { dispose(): void }[] = [];
 
   parse(file: string, text: string): { tree: Tree; errorAt: number | undefined } {
     const lease = this.#createSourceFile(file, text);
-    this.#leases.push(lease);
     const { sourceFile } = lease;
+    // The table is ours now. Both processes would else hold every tree to the end.
+    lease.dispose();
     const broken = (sourceFile.flags & NodeFlags.ThisNodeOrAnySubNodesHasError) !== 0;
     const tree = new Tree(sourceFile, text);
     return { tree, errorAt: broken ? tree.firstWithFlag(NodeFlags.ThisNodeHasError) : undefined };
@@ -49,7 +49,6 @@ export class Compiler {
 
   close(): void {
     if (this !== Compiler.#shared) this.#api.close();
-    else for (const lease of this.#leases.splice(0)) lease.dispose();
   }
 }
 
