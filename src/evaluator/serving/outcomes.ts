@@ -3,7 +3,7 @@ import { and, compatible, type Condition } from "../conditions.ts";
 import type { Departure, Frame, Step } from "../frame.ts";
 import { spanOf, type Expression } from "../ir.ts";
 import type { Run } from "../run.ts";
-import type { Atom, Term } from "../terms.ts";
+import { type Atom, type Term, typeOf } from "../terms.ts";
 import { optionsOf, sameAtom } from "../unions.ts";
 import { exitOf } from "./exits.ts";
 import { inputHintFor } from "./input-hints.ts";
@@ -12,6 +12,8 @@ import { quote } from "./places.ts";
 import { shapeOf } from "./snapshot.ts";
 
 const MOST_ROUTES = 24;
+
+type Match = (returned: Atom, atom: Atom) => boolean;
 
 /** The returns that a value took, innermost first, and the paths on which it took them. */
 interface Route {
@@ -24,7 +26,8 @@ export function outcomesOf(run: Run, request: Frame, result: Term, contract: Con
   if (!run.path) return [];
   return optionsOf(run, result).flatMap(({ when: option, atom }) => {
     const when = and(run.path, option);
-    const routes = routesThrough(request.calls, atom, when);
+    const exact = routesThrough(request.calls, atom, when, sameAtom);
+    const routes = exact.length > 0 ? exact : routesThrough(request.calls, atom, when, isWidenedTo);
     return (routes.length > 0 ? routes : [{ when, stops: [] }]).map((route): Outcome => {
       const [first] = route.stops;
       // A function with no result has one undefined for all its ways out.
@@ -42,18 +45,18 @@ export function outcomesOf(run: Run, request: Frame, result: Term, contract: Con
   });
 }
 
-function routesThrough(frames: readonly Frame[], atom: Atom, when: Condition): Route[] {
+function routesThrough(frames: readonly Frame[], atom: Atom, when: Condition, matches: Match): Route[] {
   const routes: Route[] = [];
   for (const frame of frames) {
     const [first] = frame.returns;
     const resultless = !frame.callee?.origin.returnsValues && first?.value === atom;
     for (const departure of frame.returns) {
       if (routes.length >= MOST_ROUTES) return routes;
-      if (!(resultless || gives(departure.value, atom)) || !compatible(when, departure.when)) continue;
+      if (!(resultless || gives(departure.value, atom, matches)) || !compatible(when, departure.when)) continue;
       const here = and(when, departure.when);
-      const inner = departure.kind === "value" ? routesThrough(frame.calls, atom, here) : [];
+      const inner = departure.kind === "value" ? routesThrough(frame.calls, atom, here, matches) : [];
       // A function that hands its argument back did not make it: the call that did has the route.
-      const handsBack = inner.length === 0 && frame.call?.args.some(({ value }) => gives(value, atom));
+      const handsBack = inner.length === 0 && frame.call?.args.some(({ value }) => gives(value, atom, matches));
       if (handsBack && routes.some((route) => compatible(route.when, here))) continue;
       const stop = { frame, departure };
       if (inner.length === 0) routes.push({ when: here, stops: [stop] });
@@ -63,9 +66,14 @@ function routesThrough(frames: readonly Frame[], atom: Atom, when: Condition): R
   return routes;
 }
 
-function gives(term: Term, atom: Atom): boolean {
-  if (term.kind === "union") return term.options.some((option) => gives(option.atom, atom));
-  return term.kind === "promise" ? gives(term.value, atom) : sameAtom(term, atom);
+function gives(term: Term, atom: Atom, matches: Match): boolean {
+  if (term.kind === "union") return term.options.some((option) => gives(option.atom, atom, matches));
+  return term.kind === "promise" ? gives(term.value, atom, matches) : matches(term, atom);
+}
+
+/** Among many results, the strings become one atom that no `return` gave, and so do the numbers. */
+function isWidenedTo(returned: Atom, atom: Atom): boolean {
+  return atom.kind === "opaque" && (atom.type === "string" || atom.type === "number") && typeOf(returned) === atom.type;
 }
 
 function testsOf(run: Run, trail: Step | undefined): Test[] {
