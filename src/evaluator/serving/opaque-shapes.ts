@@ -38,6 +38,13 @@ export function bodyShape(
   };
 }
 
+/** A variable of the environment may not be set. Where the code tests it somewhere, that may have been ruled out. */
+export function unsetShape({ parent, traits, facts, origin }: Opaque, when: Condition): Shape | undefined {
+  if (parent?.key !== "env" || !(traits & Trait.setting) || (facts && implies(when, facts.truthy))) return undefined;
+  if (facts?.equal.has(undefined) && !compatible(when, facts.equal.get(undefined)!)) return undefined;
+  return { kind: "undefined", certain: !facts, origin: origin && spanOf(origin), cause: "the variable may not be set" };
+}
+
 function shapeByType(atom: Opaque, when: Condition, origin: Span | undefined): Shape {
   const typeTest = atom.members?.get("(typeof)")?.value;
   const tested = typeTest?.kind === "opaque" ? typeTest.facts?.equal : undefined;

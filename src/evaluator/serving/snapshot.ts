@@ -7,7 +7,7 @@ import { type FunctionNode, spanOf, walk, withoutCasts } from "../ir.ts";
 import type { Run } from "../run.ts";
 import { ABSENT, isNullish } from "../terms.ts";
 import type { Atom, Literal, ObjectAtom, Option, Slot, Source, Term } from "../terms.ts";
-import { opaqueShape, bodyShape } from "./opaque-shapes.ts";
+import { opaqueShape, bodyShape, unsetShape } from "./opaque-shapes.ts";
 import { isUnlikely, needsOtherClass } from "./unlikely-paths.ts";
 
 /** Deep enough for `content[].resource.text`. */
@@ -56,8 +56,8 @@ export function valueOf(run: Run, { value, source }: Slot, when: Condition, dept
     .filter((option) => !options.some((other) => onlyIfArray(option, other.atom)))
     .flatMap(({ atom, when: path }) => {
       // JSON can be a string too, which a fix must leave as it is.
-      const body = atom.kind === "opaque" && bodyShape(atom, false);
-      return [...(body ? [body] : []), shapeOf(run, atom, path, depth)];
+      const other = atom.kind === "opaque" && (bodyShape(atom, false) ?? unsetShape(atom, path));
+      return [...(other ? [other] : []), shapeOf(run, atom, path, depth)];
     });
   if (!source) return { shapes };
   const writtenAt = spanOf(source.node);
