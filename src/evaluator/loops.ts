@@ -4,18 +4,25 @@ import { ALWAYS, NEVER, and, freshCondition, implies, not, or } from "./conditio
 import { evaluate } from "./expressions.ts";
 import { passStep, type Jump } from "./frame.ts";
 import { walk, type ForEach, type Loop, type Statement } from "./ir.ts";
+import { writeField } from "./members.ts";
 import { truthy } from "./operators.ts";
 import { declare } from "./patterns.ts";
 import { forkOn } from "./precision.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 import { execute, fallOff, withJump } from "./statements.ts";
-import { Trait, opaque, typeOf } from "./terms.ts";
+import { ABSENT, Trait, opaque, typeOf, type Term } from "./terms.ts";
 import { either, onlyAtom } from "./unions.ts";
 
 const MOST_TURNS = 5_000;
 
-const assignedNames = new WeakMap<Statement, string[]>();
+/** A variable, or a field of the object in it. */
+interface Place {
+  readonly name: string;
+  readonly key?: string;
+}
+
+const assignedPlaces = new WeakMap<Statement, Place[]>();
 
 export function runForEach(run: Run, node: ForEach, scope: Scope, last: boolean): void {
   const subject = evaluate(run, node.subject, scope);
@@ -95,29 +102,42 @@ function endLoop(run: Run, node: Loop | ForEach, guess: boolean): void {
 /** One turn stands for all, so a constant that the loop assigns may already have changed. */
 function allowForEarlierTurns(run: Run, node: Loop | ForEach, scope: Scope): void {
   let later = NEVER;
-  for (const name of namesAssignedIn(node)) {
-    const cell = scope.find(name);
-    const atom = onlyAtom(run, cell?.value);
-    if (!cell || atom?.kind !== "literal") continue;
+  const changed = (value: Term | undefined): Term | undefined => {
+    const atom = onlyAtom(run, value);
+    if (atom?.kind !== "literal") return undefined;
     const type = typeOf(atom);
-    if (type === "number" || type === "string") {
-      writeCell(run, cell, opaque(type, atom.origin, type === "number" ? Trait.counter : 0), cell.source);
+    if (type === "number" || type === "string") return opaque(type, atom.origin, type === "number" ? Trait.counter : 0);
+    later ||= freshCondition();
+    return either(later, opaque(type, atom.origin), atom);
+  };
+  for (const { name, key } of placesAssignedIn(node)) {
+    const cell = scope.find(name);
+    if (!cell) continue;
+    if (key === undefined) {
+      const value = changed(cell.value);
+      if (value) writeCell(run, cell, value, cell.source);
       continue;
     }
-    later ||= freshCondition();
-    writeCell(run, cell, either(later, opaque(type, atom.origin), atom), cell.source);
+    // A loop over the command line fills in one option with each turn.
+    const holder = run.tracing ? undefined : onlyAtom(run, cell.value);
+    if (holder?.kind !== "object") continue;
+    const value = changed(holder.fields.get(key)?.value ?? ABSENT);
+    if (value) writeField(run, holder, key, value);
   }
 }
 
-function namesAssignedIn(node: Loop | ForEach): string[] {
-  let names = assignedNames.get(node);
-  if (!names) {
-    const found = new Set<string>();
+function placesAssignedIn(node: Loop | ForEach): Place[] {
+  let places = assignedPlaces.get(node);
+  if (!places) {
+    const found = new Map<string, Place>();
     walk(node, (inner) => {
-      if (inner.kind === "assign" && inner.target.kind === "name") found.add(inner.target.name);
+      const target = inner.kind === "assign" ? inner.target : undefined;
+      if (target?.kind === "name") found.set(target.name, { name: target.name });
+      else if (target?.kind === "member" && target.object.kind === "name" && typeof target.key === "string")
+        found.set(`${target.object.name}.${target.key}`, { name: target.object.name, key: target.key });
       return inner.kind !== "function";
     });
-    assignedNames.set(node, (names = [...found]));
+    assignedPlaces.set(node, (places = [...found.values()]));
   }
-  return names;
+  return places;
 }

@@ -32,6 +32,8 @@ export function readOf(run: Run, holder: Atom, key: string, at: Span): Term {
     if (/^\d+$/.test(key)) return itemAt(run, holder, Number(key), at);
   } else if (holder.kind === "literal") {
     if (key === "length" && typeof holder.value === "string") return literal(holder.value.length, at);
+    if (/^\d+$/.test(key) && typeof holder.value === "string" && Number(key) < holder.value.length)
+      return literal(holder.value[Number(key)], at);
   } else if (holder.kind !== "promise") {
     const cell = findCell(holder, key);
     if (cell) return readField(run, holder, cell, key, at);

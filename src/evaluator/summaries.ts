@@ -7,13 +7,13 @@ import { type FunctionNode, isNever, walk } from "./ir.ts";
 import { promiseOf } from "./promises.ts";
 import type { Run } from "./run.ts";
 import { needsOtherClass } from "./serving/unlikely-paths.ts";
-import { opaque, typeOf, type Atom, type Closure, type Invocation, type Term } from "./terms.ts";
+import { opaque, typeOf, type Atom, type Closure, type Invocation, type ObjectAtom, type Term } from "./terms.ts";
 import { anyOf, allOptions } from "./unions.ts";
 
 /** A call that costs no more than this is always run again, with its own arguments. */
 const CHEAP = 150;
 /** What one function may cost, over all its calls with plain data, before further ones are unknown. */
-const ALLOWANCE = { startup: 200_000, guesswork: 5_000, toolCall: 6_000 };
+const ALLOWANCE = { startup: 200_000, guesswork: 5_000, toolCall: 6_000, objects: 60_000 };
 const DEEPEST_CALL = 48;
 const MOST_REENTRIES = 2;
 
@@ -105,6 +105,9 @@ function knownResult(run: Run, history: History, callee: Closure, call: Invocati
   // Before any tool call, a run on another branch says nothing of this one: that may be the one that serves stdio.
   if (summary && (run.tracing || (compatible(summary.entry, run.path) && !followsCode))) return replay(run, summary);
   const guesswork = isLongStartUp(run) && call.args.some(({ value }) => isData(value));
+  // A logger that is handed errors and clients would otherwise be run in full for each line of each tool.
+  const spent = run.tracing && history.task === run.task && history.totalCost > ALLOWANCE.objects;
+  if (spent && !call.args.some(({ value }) => value.kind === "function")) return unknownResult(run, callee, call);
   const allowance = run.tracing ? ALLOWANCE.toolCall : guesswork ? ALLOWANCE.guesswork : ALLOWANCE.startup;
   // Tools share their wrappers and dispatchers, and each has the right to one pass through them. So has their list.
   const owed = run.tracing ? history.task !== run.task && mayAnswer(run, run.frame, callee, call) : run.started;
@@ -174,6 +177,12 @@ function signature(run: Run, callee: Closure, call: Invocation): string {
   return text;
 }
 
+/** Whether it is a request, or the `params` of one, which name the tool. */
+function isRequest(object: ObjectAtom): boolean {
+  const params = object.fields.get("params")?.value ?? object;
+  return params.kind === "object" && params.onMissing !== undefined;
+}
+
 /** What matters about an argument for telling one call from another. */
 function outline(run: Run, term: Term, depth: number): string {
   switch (term.kind) {
@@ -189,7 +198,7 @@ function outline(run: Run, term: Term, depth: number): string {
       return run.tracing && term.task === run.task && !holdsCode(term) ? "array" : `#${term.id}`;
     case "object": {
       if (!run.tracing || term.task !== run.task || term.instanceOf) return `#${term.id}`;
-      if (depth === 0) return typeOf(term)!;
+      if (depth === 0) return isRequest(term) ? `#${term.id}` : typeOf(term)!;
       let text = "{";
       for (const [key, { value }] of term.fields) text += `${key}:${outline(run, value, depth - 1)};`;
       return text;

@@ -43,6 +43,7 @@ export function lookUp(run: Run, table: ObjectAtom, key: Atom, at: Span): Term {
     if (!isTable(table) && !table.rest) return readOf(run, table, String(key.value), at);
   } else if (key.kind === "opaque" && !key.watch) {
     const entries = entriesOf(run, table);
+    if (run.onComparison) for (const entry of entries) run.onComparison(key, entry.key);
     if (entries.length > MOST_COMPARED_KEYS) {
       cases.push({ when: holds(run, table, key), value: anyOf(entries.map(({ value }) => value)) });
     } else

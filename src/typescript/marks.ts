@@ -5,6 +5,8 @@ const SERVER = [
   /\b(?:new|extends)\s+(?:[\w$]+\.)?(?:McpServer|MCPServer|FastMCP|\w*ServerTransport)\b/,
   /\b(?:serveStdio|createMcpHandler|createMCPServer)\)?\(/,
   /(?:case|===?)\s*["'`]tools\/call["'`]/,
+  // An entry in a table of methods. A client sends parameters after the name, and no function.
+  /["'`]tools\/call["'`]\s*(?:[:(]|,\s*(?:async\b|function\b|\(|\w+\s*=>))/,
 ];
 /** Other libraries have a `Server` too. */
 const LOW_LEVEL = /\b(?:new|extends)\s+(?:[\w$]+\.)?Server\b/;

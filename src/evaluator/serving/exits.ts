@@ -45,9 +45,16 @@ function droppedCall({ calls }: Frame, when: Condition): Span | undefined {
   return last?.returns.some(({ value }) => isResult(value)) ? spanOf(last.site) : undefined;
 }
 
+/** Whether a function that was handed a result, to copy or clean it, leaves by its `catch`. Nothing shows that it can. */
+export function givesUpOnResult({ call }: Frame, { kind, trail, value }: Departure): boolean {
+  const handed = call?.args.some((slot) => slot.value.kind !== "promise" && isResult(slot.value)) ?? false;
+  return handed && kind === "value" && trail?.kind === "catch" && !isResult(value);
+}
+
 function isResult(term: Term): boolean {
   if (term.kind === "union") return term.options.some(({ atom }) => isResult(atom));
   if (term.kind === "promise") return isResult(term.value);
+  if (term.kind === "opaque") return term.facts?.predicates?.has("has content") ?? false;
   return term.kind === "object" && term.fields.get("content")?.value.kind === "array" && !term.fields.has("role");
 }
 

@@ -5,7 +5,7 @@ import { spanOf, type Expression } from "../ir.ts";
 import type { Run } from "../run.ts";
 import { type Atom, type Term, typeOf } from "../terms.ts";
 import { optionsOf, sameAtom } from "../unions.ts";
-import { exitOf } from "./exits.ts";
+import { exitOf, givesUpOnResult } from "./exits.ts";
 import { inputHintFor } from "./input-hints.ts";
 import { bodyShape } from "./opaque-shapes.ts";
 import { quote } from "./places.ts";
@@ -28,6 +28,8 @@ export function outcomesOf(run: Run, request: Frame, result: Term, contract: Con
     const when = and(run.path, option);
     const exact = routesThrough(request.calls, atom, when, sameAtom);
     const routes = exact.length > 0 ? exact : routesThrough(request.calls, atom, when, isWidenedTo);
+    if (routes.length > 0 && routes.every(({ stops }) => givesUpOnResult(stops[0]!.frame, stops[0]!.departure)))
+      return [];
     return (routes.length > 0 ? routes : [{ when, stops: [] }]).map((route): Outcome => {
       const [first] = route.stops;
       // A function with no result has one undefined for all its ways out.

@@ -94,6 +94,8 @@ function ask(run: Run, router: Router, method: string, params: Term): Term {
   run.onComparison = (subject, label) => (misrouted ||= label === method && subject.watch === undefined);
   const queued = run.queue.length;
   const args = withMessage(run, router, message, params);
+  // A router that parses the line itself gets the same arguments for every request.
+  run.histories.get(callee.origin)!.summaries.clear();
   const returned = awaitValue(run, callClosure(run, callee, { ...frame.call!, args }));
   drain(run, queued);
   run.onObject = run.onComparison = run.message = undefined;

@@ -1,5 +1,5 @@
 import { each, nothing } from "../../evaluator/behaviours.ts";
-import { and, type Condition } from "../../evaluator/conditions.ts";
+import { NEVER, and, type Condition } from "../../evaluator/conditions.ts";
 import { spanOf } from "../../evaluator/ir.ts";
 import type { Run } from "../../evaluator/run.ts";
 import {
@@ -12,7 +12,7 @@ import {
   type Slot,
   type Term,
 } from "../../evaluator/terms.ts";
-import { onlyAtom, where, within } from "../../evaluator/unions.ts";
+import { onlyAtom, where } from "../../evaluator/unions.ts";
 
 /** From the quietest setting to the most talkative; the libraries agree on the order of the names that they share. */
 const LEVELS = [
@@ -49,7 +49,11 @@ export function noteLoggerWrite(
 ): void {
   const written = onlyAtom(run, options?.value);
   const reference = written?.kind === "object" ? spanOf(written.origin) : undefined;
-  within(run, when, () => run.serving.write(run, made.site, { kind: "logger", library, reference }));
+  // No fork: on a large path that would forget the setting which sends the output elsewhere.
+  const { path } = run;
+  run.path = and(path, when);
+  if (run.path !== NEVER) run.serving.write(run, made.site, { kind: "logger", library, reference });
+  run.path = path;
 }
 
 /** The methods of a logger, one for each level. */

@@ -1,8 +1,9 @@
 import { listOf } from "../../evaluator/collections.ts";
 import type { Primitive, ValueType } from "../../evaluator/ir.ts";
 import { concatenate } from "../../evaluator/operators.ts";
-import { literal, newArray, type Behaviour } from "../../evaluator/terms.ts";
-import { distribute, onlyAtom } from "../../evaluator/unions.ts";
+import type { Run } from "../../evaluator/run.ts";
+import { literal, newArray, type Atom, type Behaviour, type Literal } from "../../evaluator/terms.ts";
+import { distribute, onlyAtom, stringOf } from "../../evaluator/unions.ts";
 import { argument, each, returning } from "../../evaluator/behaviours.ts";
 
 /** The result types of methods that mean the same on whatever has them. */
@@ -27,12 +28,18 @@ const FOLDED = new Set(
 /** A text's length times that of its replacement, which bounds the result. */
 const MOST_FOLDED_WORK = 200_000;
 
+const LONGEST_NAME = 80;
+/** A short pattern with at most two repeats, neither of a group, so that it cannot backtrack for long. */
+const SIMPLE_PATTERN = /^\/(?=.{1,32}\/[gi]*$)(?!.*\)[*+])((?:[^*+?{]*[*+]){0,2}[^*+?{]*)\/([gi]*)$/;
+
 export function stringMethod(name: string): Behaviour | undefined {
   if (!FOLDED.has(name) && !Object.hasOwn(RESULT_TYPES, name)) return undefined;
   return (run, call) => {
     const self = onlyAtom(run, call.self);
     const args = call.args.map(({ value }) => onlyAtom(run, value));
     if (self?.kind === "literal") self.watch?.escaped();
+    const renamed = name.startsWith("replace") && replacedInName(run, self, args[0], args[1]);
+    if (renamed) return renamed;
     if (
       !FOLDED.has(name) ||
       self?.kind !== "literal" ||
@@ -51,6 +58,23 @@ export function stringMethod(name: string): Behaviour | undefined {
       ? newArray(run, call.site, listOf(result.map((part) => literal(part, self.origin))))
       : literal(result, self.origin);
   };
+}
+
+/** A name that start-up code rewrites with a regular expression, as from `list-items` to `list_items`. */
+function replacedInName(run: Run, ...[self, pattern, replacement]: (Atom | undefined)[]): Literal | undefined {
+  const [name, text] = [stringOf(run, self), stringOf(run, replacement)];
+  if (run.tracing || name === undefined || text === undefined || name.length + text.length > LONGEST_NAME)
+    return undefined;
+  const at = pattern?.kind === "opaque" ? pattern.origin : undefined;
+  const [, source, flags] =
+    SIMPLE_PATTERN.exec((at && run.host.unit(at.file)?.text.slice(at.start, at.end)) ?? "") ?? [];
+  if (!source) return undefined;
+  try {
+    return literal(name.replace(new RegExp(source, flags), text), self!.origin);
+  } catch {
+    // The pattern is malformed.
+    return undefined;
+  }
 }
 
 export const toText: Behaviour = (run, call) =>
