@@ -129,6 +129,11 @@ const stat: Behaviour = (_run, call) => {
   return stats;
 };
 
+/** `exec` or `execFile` as `promisify` makes it. */
+export const childOutput: Behaviour = promising((run, { site }) =>
+  objectOf(run, site, { stdout: opaque("string", site), stderr: opaque("string", site) }),
+);
+
 const fail: Behaviour = (run) => (run.raise(), opaque());
 const assertion: Behaviour = (run, call) => {
   within(run, not(truthy(run, argument(call, 0))), () => run.raise());

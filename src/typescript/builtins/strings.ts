@@ -1,9 +1,19 @@
 import { listOf } from "../../evaluator/collections.ts";
+import { freshCondition } from "../../evaluator/conditions.ts";
 import type { Primitive, ValueType } from "../../evaluator/ir.ts";
 import { concatenate } from "../../evaluator/operators.ts";
 import type { Run } from "../../evaluator/run.ts";
-import { literal, newArray, type Atom, type Behaviour, type Literal } from "../../evaluator/terms.ts";
-import { distribute, onlyAtom, stringOf } from "../../evaluator/unions.ts";
+import {
+  literal,
+  newArray,
+  opaque,
+  type Atom,
+  type Behaviour,
+  type Invocation,
+  type Literal,
+  type Term,
+} from "../../evaluator/terms.ts";
+import { distribute, either, onlyAtom, stringOf } from "../../evaluator/unions.ts";
 import { argument, each, returning } from "../../evaluator/behaviours.ts";
 
 /** The result types of methods that mean the same on whatever has them. */
@@ -83,3 +93,8 @@ export const toText: Behaviour = (run, call) =>
       (atom.kind === "literal" && typeof atom.value === "string") || (atom.kind === "opaque" && atom.type === "string");
     return isString ? atom : concatenate(run, [atom], call.site);
   });
+
+/** The result of `match`. The code may know that its pattern always matches, so the null is a guess. */
+export function matchOf({ site }: Invocation): Term {
+  return either(freshCondition(), opaque("array", site), { kind: "literal", value: null, origin: site, guess: true });
+}

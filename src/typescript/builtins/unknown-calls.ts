@@ -8,7 +8,16 @@ import { promiseOf } from "../../evaluator/promises.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { noteKey } from "../../evaluator/serving/uses.ts";
 import { defer } from "../../evaluator/tasks.ts";
-import { type Atom, type Invocation, literal, opaque, type Opaque, type Term, Trait } from "../../evaluator/terms.ts";
+import {
+  type Atom,
+  type Invocation,
+  literal,
+  opaque,
+  type Opaque,
+  type Term,
+  Trait,
+  described,
+} from "../../evaluator/terms.ts";
 import { atomsOf, booleanOf, onlyAtom, stringOf, within } from "../../evaluator/unions.ts";
 import { callOnContainer } from "../../frameworks/containers.ts";
 import { callOnLostServer } from "../../frameworks/lost-servers.ts";
@@ -18,9 +27,10 @@ import { notePipe } from "../../frameworks/stdout/streams.ts";
 import { packageName } from "../../model/package-name.ts";
 import { CALLBACK_ARRAY_METHODS } from "./arrays.ts";
 import { inheritedTraits } from "../../evaluator/behaviours.ts";
+import { childOutput } from "./node.ts";
 import { FUNCTION_METHODS } from "./objects.ts";
 import { PROMISE_METHODS } from "./promises.ts";
-import { RESULT_TYPES } from "./strings.ts";
+import { RESULT_TYPES, matchOf } from "./strings.ts";
 
 /** Methods whose callback is sent to a browser page. */
 const IN_PAGE =
@@ -95,6 +105,9 @@ function methodOfKnownMeaning(run: Run, receiver: Opaque, name: string, call: In
   const sought =
     receiver.traits & Trait.input && receiver.type === "string" && TEXT_TEST.test(name) && stringOf(run, first);
   if (sought) return booleanOf(passes(run, receiver, `${name} ${sought}`, [sought, "example"]));
+  if (name === "match" && receiver.type === "string") return matchOf(call);
+  if (name === "promisify" && first?.kind === "opaque" && first.module === "child_process")
+    return described(childOutput);
   const takesFunction = first?.kind === "function" || (first?.kind === "opaque" && first.type === "function");
   if (Object.hasOwn(PROMISE_METHODS, name) && (takesFunction || first?.kind === "opaque"))
     return PROMISE_METHODS[name]!(run, own);
