@@ -102,7 +102,9 @@ export const otherHandlers: Behaviour = (run, call) => {
 
 export function noteHandler(run: Run, value: Term, at: Span): void {
   for (const atom of atomsOf(run, value)) {
-    if (atom.kind === "function") run.serving.otherHandlers.push({ ...occurrence(run, at), handler: atom });
+    // `server.onerror = console.log` has no function of the project's own.
+    if (atom.kind === "function" || (atom.kind === "opaque" && typeof atom.library === "function"))
+      run.serving.otherHandlers.push({ ...occurrence(run, at), handler: atom });
     if (atom.kind === "object" && !atom.instanceOf) {
       for (const { value: field } of atom.fields.values()) if (field.kind === "function") noteHandler(run, field, at);
     }

@@ -55,8 +55,10 @@ function shapeByType(atom: Opaque, when: Condition, origin: Span | undefined): S
   if (!atom.type && className === "Error" && (isError === undefined || compatible(when, isError))) {
     return { kind: "object", certain: true, origin, className, open: true };
   }
-  // A type that another path declared does not overrule this path's test.
-  const kind = implies(when, predicates?.get(IS_ARRAY) ?? NEVER) ? undefined : kindOf(atom, tested !== undefined);
+  // A type that another path declared, or used it as, does not overrule this path's test.
+  const isArray = predicates?.get(IS_ARRAY);
+  const kind =
+    isArray && (atom.type === "array" || implies(when, isArray)) ? undefined : kindOf(atom, tested !== undefined);
   if (!kind) return { kind: "unknown", certain: true, origin, untyped: (atom.traits & Trait.untyped) !== 0 };
   const keys = kind === "object" ? atom.parts?.keys?.() : undefined;
   if (keys && !keys.some((key) => PROTOCOL_KEYS.test(key)))

@@ -169,6 +169,7 @@ function library(sdk: string): Record<string, Library> {
       transportOf("http"),
     ),
     completable: identity,
+    ToolSchema: { parse: identity },
     Client: (run, call) => Object.assign(run.host.callUnknown(run, call.callee!, call), { route: { path: "client" } }),
   };
 }

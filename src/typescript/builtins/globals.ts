@@ -3,8 +3,8 @@ import { truthyWhere } from "../../evaluator/facts.ts";
 import { concatenate, isUndefined, truthy } from "../../evaluator/operators.ts";
 import { defer } from "../../evaluator/tasks.ts";
 import { Trait, objectOf, opaque, traitsOf, typeOf } from "../../evaluator/terms.ts";
-import type { Behaviour, Library } from "../../evaluator/terms.ts";
-import { booleanOf, either, onlyAtom, optionsOf, stringOf, where } from "../../evaluator/unions.ts";
+import type { Atom, Behaviour, Library } from "../../evaluator/terms.ts";
+import { atomsOf, booleanOf, either, optionsOf, stringOf, where } from "../../evaluator/unions.ts";
 import { arrayFrom, isArray, newSet } from "./arrays.ts";
 import { argument, each, identity, inheritedTraits, instance, returning, risky } from "../../evaluator/behaviours.ts";
 import { fetchResponse } from "./http.ts";
@@ -34,9 +34,14 @@ const stringify: Behaviour = (run, call) => {
   return either(lost, { kind: "literal", value: undefined, origin: call.site, cause, guess, stringified }, text);
 };
 
+/** An empty text stands for a body that another callback fills. */
+function mayBeReceived(text: Atom): boolean {
+  if (text.kind === "literal") return text.value === "";
+  return text.kind === "opaque" && !(text.traits & Trait.input) && !text.serialises;
+}
+
 const parse: Behaviour = (run, call) => {
-  const text = onlyAtom(run, argument(call, 0));
-  if (run.message && text?.kind === "opaque" && !(text.traits & Trait.input) && !text.serialises) {
+  if (run.message && atomsOf(run, argument(call, 0)).some(mayBeReceived)) {
     const { message } = run;
     run.message = undefined;
     return message;
