@@ -17,14 +17,14 @@ import { childFrame, type Frame } from "./frame.ts";
 import { isNever } from "./ir.ts";
 import { bindParameter } from "./patterns.ts";
 import { joinPaths, SMALL_GUARD } from "./precision.ts";
-import { promiseOf } from "./promises.ts";
+import { pendingWithBody, promiseOf } from "./promises.ts";
 import type { Catcher, Run } from "./run.ts";
 import { Scope } from "./scope.ts";
 import { tieWritesToResult } from "./serving/stdout.ts";
 import { runBlock } from "./statements.ts";
 import { recall, remember, unknownResult } from "./summaries.ts";
 import { missing, newArray, newCell, newObject, nextId, opaque } from "./terms.ts";
-import type { Atom, Closure, Invocation, Term } from "./terms.ts";
+import type { Atom, Closure, Invocation, PromiseAtom, Term } from "./terms.ts";
 import { usingHolder, writeField } from "./members.ts";
 import { allOptions, narrowed, unionOnPath } from "./unions.ts";
 
@@ -78,7 +78,9 @@ export function callClosure(run: Run, callee: Closure, given: Invocation, doubt?
   run.frame = frame;
   let result: Term;
   try {
-    result = callee.origin.async ? runAsync(run, frame, callee, call) : runBody(run, frame, callee, call);
+    result = callee.origin.async
+      ? pendingWithBody(run, () => runAsync(run, frame, callee, call))
+      : runBody(run, frame, callee, call);
   } catch (error) {
     if (!(error instanceof TooComplex)) throw error;
     run.gaps.push({ at: callee.origin, message: "this function has too many combinations of conditions to follow" });
@@ -92,7 +94,7 @@ export function callClosure(run: Run, callee: Closure, given: Invocation, doubt?
   return result;
 }
 
-function runAsync(run: Run, frame: Frame, callee: Closure, call: Invocation): Term {
+function runAsync(run: Run, frame: Frame, callee: Closure, call: Invocation): PromiseAtom {
   const { path: entry, exited, risks } = run;
   const served = run.serving.stdio;
   const catcher: Catcher = { thrown: NEVER, covered: NEVER, splits: 0 };

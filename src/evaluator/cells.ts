@@ -1,4 +1,4 @@
-import { ALWAYS, freshCondition, simplify } from "./conditions.ts";
+import { ALWAYS, freshCondition, implies, simplify, type Condition } from "./conditions.ts";
 import { applyType } from "./declared-types.ts";
 import { truthyWhere } from "./facts.ts";
 import type { Unit } from "./ir.ts";
@@ -19,13 +19,23 @@ export function writeCell(run: Run, cell: Cell, value: Term, source?: Source): v
     );
   }
   const next = cell.unbound || lifetime === run.path ? value : either(simplify(run.path, lifetime), value, cell.value);
-  const mixed = next.kind === "union" && next !== value;
-  cell.value = mixed ? { kind: "union", options: next.options, latest: { path: run.path, value } } : next;
+  // A level that is set, and then set again on part of that path, must not go back to what it was before both.
+  const earlier = shared && cell.value.kind === "union" ? cell.value.latest : undefined;
+  if (earlier && earlier.path !== run.path && implies(run.path, earlier.path)) {
+    const since = either(simplify(run.path, earlier.path), value, earlier.value);
+    cell.value = assigned(next, earlier.path, assigned(since, run.path, value));
+  } else cell.value = assigned(next, run.path, value);
   cell.source = source;
   cell.task = run.task;
   cell.parameterOf = undefined;
   cell.getter = false;
   if (cell.unbound) cell.unbound = false;
+}
+
+function assigned(whole: Term, path: Condition, value: Term): Term {
+  return whole.kind === "union" && whole !== value
+    ? { kind: "union", options: whole.options, latest: { path, value } }
+    : whole;
 }
 
 /** Only the object that fills an empty variable is left for later calls: it is a client or cache that they would use. */

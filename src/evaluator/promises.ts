@@ -25,6 +25,10 @@ export function awaitValue(run: Run, term: Term): Term {
   return distribute(run, term, (atom) => {
     if (atom.kind === "opaque") run.waits++;
     if (atom.kind !== "promise") return atom;
+    if (atom.pending) {
+      run.pending = or(run.pending, and(run.path, atom.pending));
+      within(run, atom.pending, () => run.hang());
+    }
     if (atom.rejected !== NEVER) within(run, atom.rejected, () => run.raise());
     if (atom.sound !== ALWAYS) {
       run.risks++;
@@ -34,7 +38,17 @@ export function awaitValue(run: Run, term: Term): Term {
   });
 }
 
+/** Makes the promise of an async body, which stays pending wherever that body waits for ever. */
+export function pendingWithBody(run: Run, runBody: () => PromiseAtom): PromiseAtom {
+  const outer = run.pending;
+  run.pending = NEVER;
+  const promise = runBody();
+  const { pending } = run;
+  run.pending = outer;
+  return pending === NEVER ? promise : { ...promise, pending };
+}
+
 /** The paths on which a promise may be rejected, for a reason seen or not. */
-export function rejectionOf({ rejected, sound }: PromiseAtom, unseen: Condition): Condition {
-  return or(rejected, and(unseen, not(sound)));
+export function rejectionOf({ rejected, sound, pending = NEVER }: PromiseAtom, unseen: Condition): Condition {
+  return and(or(rejected, and(unseen, not(sound))), not(pending));
 }

@@ -78,6 +78,8 @@ export class Run {
   path: Condition = ALWAYS;
   /** The paths on which the process has ended. */
   exited: Condition = NEVER;
+  /** The paths on which the current async function waits for a promise that never settles. */
+  pending: Condition = NEVER;
   /** 0 while the entry point runs; each later callback and tool call has its own number. */
   task = 0;
   tasksStarted = 0;

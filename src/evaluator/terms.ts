@@ -239,6 +239,8 @@ export interface PromiseAtom {
   readonly origin: Span;
   readonly value: Term;
   readonly rejected: Condition;
+  /** Those of the `rejected` paths on which it never settles, so that no handler runs. */
+  readonly pending?: Condition;
   /** Paths on which it cannot fail unforeseen. */
   readonly sound: Condition;
 }

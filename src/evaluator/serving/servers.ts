@@ -2,7 +2,7 @@ import type { HttpFacts, Language, Server, Tool, Transport } from "../../model/s
 import { spanKey } from "../../model/span.ts";
 import type { Project } from "../../project/project.ts";
 import { callValue } from "../calls.ts";
-import { ALWAYS, NEVER, compatible } from "../conditions.ts";
+import { ALWAYS, NEVER, and, compatible, implies, not } from "../conditions.ts";
 import { spanOf } from "../ir.ts";
 import { findRoles } from "../relevance.ts";
 import type { Run } from "../run.ts";
@@ -21,6 +21,8 @@ export function serversOf(run: Run, project: Project, language: Language): Serve
   const { serving } = run;
   run.started = true;
   if (serving.stdio === NEVER) serving.stdio = serving.stdioMade;
+  // A program that always exits after it has connected waits for its client first.
+  if (implies(serving.stdio, run.exited)) run.exited = and(run.exited, not(serving.stdio));
   if (!run.host.plainResults) run.roles = findRoles(run, serving.stdio !== NEVER);
   // A handler may build further servers; those are not the program's own.
   const records = mergeAssumed([...serving.servers.values()]);

@@ -2,7 +2,7 @@ import { callValue, callWith } from "../../evaluator/calls.ts";
 import { itemsOf } from "../../evaluator/collections.ts";
 import { ALWAYS, NEVER, and, freshCondition, not, or, simplify } from "../../evaluator/conditions.ts";
 import { catching, caughtError } from "../../evaluator/exceptions.ts";
-import { awaitValue, promiseOf, rejectionOf } from "../../evaluator/promises.ts";
+import { awaitValue, pendingWithBody, promiseOf, rejectionOf } from "../../evaluator/promises.ts";
 import type { Catcher, Run } from "../../evaluator/run.ts";
 import { drain } from "../../evaluator/tasks.ts";
 import { described, missing, opaque, literal, newArray, objectOf } from "../../evaluator/terms.ts";
@@ -13,12 +13,14 @@ import { argument, each, nothing } from "../../evaluator/behaviours.ts";
 
 /** Runs an action as the body of an async function. */
 function settle(run: Run, call: Invocation, sound: number, action: () => Term): PromiseAtom {
-  const entry = run.path;
-  const catcher: Catcher = { thrown: NEVER, covered: NEVER, splits: 0 };
-  const value = catching(run, catcher, action);
-  const fulfilled = run.path;
-  run.path = and(entry, not(run.exited));
-  return promiseOf(value, call.site, fulfilled === NEVER ? ALWAYS : simplify(not(fulfilled), run.path), sound);
+  return pendingWithBody(run, () => {
+    const entry = run.path;
+    const catcher: Catcher = { thrown: NEVER, covered: NEVER, splits: 0 };
+    const value = catching(run, catcher, action);
+    const fulfilled = run.path;
+    run.path = and(entry, not(run.exited));
+    return promiseOf(value, call.site, fulfilled === NEVER ? ALWAYS : simplify(not(fulfilled), run.path), sound);
+  });
 }
 
 function then(run: Run, call: Invocation, onValue: Term | undefined, onError: Term | undefined): Term {
@@ -71,11 +73,11 @@ const newPromise: Behaviour = (run, call) => {
   drain(run, queued);
   run.waits++;
   run.risks++;
-  const unused =
-    executor.kind === "function" &&
-    (executor.origin.parameters.length === 0 ||
-      (values.length === 0 && rejects && isUnused(executor.origin.parameters[0]!)));
-  if (unused) return promiseOf(opaque(), call.site, ALWAYS);
+  const parameters = executor.kind === "function" ? executor.origin.parameters : undefined;
+  // `await new Promise(() => {})` keeps a server alive.
+  if (parameters?.length === 0) return { ...promiseOf(opaque(), call.site, ALWAYS), pending: ALWAYS };
+  if (parameters && values.length === 0 && rejects && isUnused(parameters[0]!))
+    return promiseOf(opaque(), call.site, ALWAYS);
   return promiseOf(
     values.length === 1 ? values[0]!.value : union([...values, { when: not(resolved), value: opaque() }]),
     call.site,
