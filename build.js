@@ -61,7 +61,9 @@ writeFileSync("dist/command.cache", "");
 const samples = ["missing-return", "non-string-text", "recursive-schema", "stdout-write"].map(
   (id) => `fixtures/rules/${id}`,
 );
-const warmUp = `const { script } = require("./dist/cli.js");
+// The form only fits a process with the same flags, so this scan changes none.
+const warmUp = `require("node:v8").setFlagsFromString = () => {};
+  const { script } = require("./dist/cli.js");
   process.on("exit", () => require("node:fs").writeFileSync("dist/command.cache", script.createCachedData()));`;
 spawnSync(process.execPath, ["-e", warmUp, "cli", ...samples], { stdio: "ignore" });
 

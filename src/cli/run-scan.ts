@@ -7,6 +7,7 @@ import type { Arguments, ExitCode, Values } from "./command.ts";
 import type { scanOptions } from "./commands/scan.ts";
 import { liveOptions } from "./live-options.ts";
 import { usesColour, warn, warnOfUnchecked, writeResult } from "./output.ts";
+import { tuneForShortRun } from "./short-run.ts";
 
 export async function runScan({ values, positionals, trailing }: Arguments<typeof scanOptions>): Promise<ExitCode> {
   checkFlags(values);
@@ -37,7 +38,11 @@ function extrasOf(values: Values<typeof scanOptions>, options: ScanOptions, comm
     (await import("../live/source/live-scan.ts")).liveScan(project, options, values, command);
   const narrowing: Extras["narrowing"] = async (whole) =>
     (await import("./narrow.ts")).narrowingOf(whole, values, options);
-  return { live: values.live ? live : undefined, narrowing: (values.since ?? values.baseline) ? narrowing : undefined };
+  return {
+    loaded: tuneForShortRun,
+    live: values.live ? live : undefined,
+    narrowing: (values.since ?? values.baseline) ? narrowing : undefined,
+  };
 }
 
 function checkFlags(values: Values<typeof scanOptions>): void {

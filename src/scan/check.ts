@@ -16,6 +16,8 @@ export interface Narrowing {
 
 /** The steps that only the command adds. */
 export interface Extras {
+  /** Told of the project before it is scanned. */
+  readonly loaded?: (project: Project) => void;
   /** Scans with the servers running. */
   readonly live?: (project: Project) => Promise<LiveScan>;
   readonly narrowing?: (whole: Scan) => Promise<Narrowing>;
@@ -38,6 +40,7 @@ export async function check(
 ): Promise<Check> {
   const { path: cwd } = targetOf(options.cwd ?? ".", ".");
   const project = loadProject(paths, cwd);
+  extras.loaded?.(project);
   const live = await extras.live?.(project);
   const whole = live?.scan ?? (await scanProject(project, options));
   const { narrow, staleBaseline } = (await extras.narrowing?.(whole)) ?? {};
