@@ -1,7 +1,7 @@
 import { holdsCode } from "./collections.ts";
 import { NEVER, compatible } from "./conditions.ts";
 import { isHandlingFailure } from "./frame.ts";
-import type { Expression, FunctionNode, Statement } from "./ir.ts";
+import { promisedType, type Expression, type FunctionNode, type Statement } from "./ir.ts";
 import type { Run } from "./run.ts";
 import { Trait, traitsOf, type Closure, type Invocation } from "./terms.ts";
 
@@ -34,31 +34,36 @@ export function isBesideServing(run: Run, { origin, scope }: Closure, call: Invo
 /** Whether a tool call may pass over a call that only computes data, since no rule could learn from its body. */
 export function needNotRun(run: Run, { origin, scope }: Closure, call: Invocation): boolean {
   const length = origin.end - origin.start;
-  const isDistant = length > (LONGEST_DATA_FUNCTION[run.frame.dataDepth] ?? 0);
+  // Where plain data is a result, all but a list is worth following, however far off.
+  const listsOnly = run.host.plainResults === true;
+  const isDistant = !listsOnly && length > (LONGEST_DATA_FUNCTION[run.frame.dataDepth] ?? 0);
   if (!isDistant && length <= SHORT_FUNCTION) return false;
   if (run.roles.get(origin) !== "data" || origin.name === "constructor") return false;
   if (call.args.some(({ value }) => holdsCode(value, 1))) return false;
   if (isDistant) return true;
+  if (listsOnly && (call.tail || promisedType(origin.returnType)?.kind !== "array")) return false;
   if (call.discarded) {
     // A check of an argument rules out some of its values.
     const mayNarrow = call.args.some(({ value }) => value.kind === "union" || traitsOf(value) & Trait.input);
     return !mayNarrow && !MAY_LEAVE.test(scope.unit.text.slice(origin.start, origin.end));
   }
-  if (!keepers.has(origin)) keepers.set(origin, plainlyKeepsType(origin));
+  if (!keepers.has(origin)) keepers.set(origin, plainlyKeepsType(origin, scope.unit.text));
   // The wording of a failure matters.
   return keepers.get(origin)! && !isHandlingFailure(run.frame);
 }
 
 /** Whether a function declares a string or a list, and each way out of it can be seen to give one. */
-function plainlyKeepsType({ returnType, body }: FunctionNode): boolean {
-  const type = returnType?.kind === "reference" && returnType.path[0] === "Promise" ? returnType.args[0] : returnType;
+function plainlyKeepsType(origin: FunctionNode, text: string): boolean {
+  const { body } = origin;
+  const type = promisedType(origin.returnType);
   const isList = type?.kind === "array";
   if (!isList && !(type?.kind === "primitive" && type.type === "string")) return false;
   const locals = new Set<string>();
   const gives = (value: Expression | undefined): boolean => {
     switch (value?.kind) {
       case "array":
-        return isList;
+      case "native":
+        return isList && text[value.start] === "[" && text[value.end - 1] === "]";
       case "concat":
         return !isList;
       case "literal":
@@ -80,8 +85,13 @@ function plainlyKeepsType({ returnType, body }: FunctionNode): boolean {
     }
   };
   const keeps = (statement: Statement): boolean => {
-    if (statement.kind === "declare" && statement.target.kind === "name" && gives(statement.value))
-      locals.add(statement.target.name);
+    // What a `catch` returns may be worded as a failure.
+    if (statement.kind === "try" && statement.handler?.body.statements.at(-1)?.kind === "return") return false;
+    const set = statement.kind === "expression" ? statement.value : statement;
+    if ((set.kind === "declare" || set.kind === "assign") && set.target.kind === "name") {
+      if (gives(set.value)) locals.add(set.target.name);
+      else locals.delete(set.target.name);
+    }
     return statement.kind === "return" ? gives(statement.value) : partsOf(statement).every(keeps);
   };
   return alwaysLeaves(body) && keeps(body);

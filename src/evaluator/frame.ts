@@ -92,7 +92,7 @@ export function childFrame(
 
 export function mayAnswer(run: Run, caller: Frame, { origin }: Closure, { tail, direct }: Invocation): boolean {
   if (!run.tracing || !caller.answers) return false;
-  return !caller.callee || tail || !direct || run.roles.get(origin) === "builds-result";
+  return !caller.callee || tail || !direct || (run.roles.get(origin) === "builds-result" && !run.host.plainResults);
 }
 
 /** Whether only tail calls and the wrappers that were handed it stand between a frame and the request. */

@@ -198,7 +198,12 @@ export function walk(root: object, visit: (node: Syntax) => boolean | void): voi
 
 /** Whether a declared result type says that the function does not return. */
 export function isNever(type: TypeNode | undefined): boolean {
-  return (type?.kind === "reference" && type.path[0] === "Promise" ? type.args[0] : type)?.kind === "never";
+  return promisedType(type)?.kind === "never";
+}
+
+/** What a type is once it has been awaited. */
+export function promisedType(type: TypeNode | undefined): TypeNode | undefined {
+  return type?.kind === "reference" && type.path[0] === "Promise" ? type.args[0] : type;
 }
 
 export function withoutCasts(expression: Expression): Expression {

@@ -9,7 +9,9 @@ const LOGGER_METHODS = ["trace", "debug", "info", "log", "warn", "error"];
 const BUILDS_RESULT = /\bcontent["']?\s*[:,}=]|["']text["']|toolResult|jsonrpc|Content\(/;
 /** Both look back from a rare token, which is several times faster than trying each word. */
 const WRITE_ALIAS = /(?:console\.(?:log|info|debug)|process\.stdout)\b(?!\()(?<=([\w$]+)\s*[=:][^=\n(]*)/g;
-const CALLED = /\((?<=([\w$]+)\s*(?:\?\.|<[^<>()\n]*>|\.bind|\.call|\.apply)?\()/g;
+/** A function that is passed to another counts as called. */
+const CALLED =
+  /\((?<=([\w$]+)\s*(?:\?\.|<[^<>()\n]*>|\.bind|\.call|\.apply)?\()|[,)](?<=[(,]\s*(?:[\w$]+\.)*([\w$]+)\s*[,)])/g;
 
 /**
  * What a named function may do, judging by its text and the names that it calls. Most of a server only computes data,
@@ -40,7 +42,7 @@ export function findRoles(run: Run, writesMatter: boolean): Map<FunctionNode, Ro
       roles.set(node, builds ? "builds-result" : writes ? "writes" : "data");
       if (writes) names.writes.add(node.name);
       if (builds) names["builds-result"].add(node.name);
-      else for (const [, called] of body.matchAll(CALLED)) listUnder(callers, called!).push(node);
+      else for (const [, called, passed] of body.matchAll(CALLED)) listUnder(callers, (called ?? passed)!).push(node);
     }
   }
   for (const { origin } of run.classes) if (origin.name) listUnder(aliases, "constructor").push(origin.name);

@@ -23,7 +23,7 @@ export function serversOf(run: Run, project: Project, language: Language): Serve
   if (serving.stdio === NEVER) serving.stdio = serving.stdioMade;
   // A program that always exits after it has connected waits for its client first.
   if (implies(serving.stdio, run.exited)) run.exited = and(run.exited, not(serving.stdio));
-  if (!run.host.plainResults) run.roles = findRoles(run, serving.stdio !== NEVER);
+  run.roles = findRoles(run, serving.stdio !== NEVER);
   // A handler may build further servers; those are not the program's own.
   const records = mergeAssumed([...serving.servers.values()]);
   const parts = records.map((record) => {
