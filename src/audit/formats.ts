@@ -1,4 +1,4 @@
-import { UserError } from "../model/user-error.ts";
+import { chooseFormat } from "../report/choose-format.ts";
 import type { AuditReport } from "./report.ts";
 
 export type AuditRenderer = (report: AuditReport, colour: boolean) => string;
@@ -12,7 +12,5 @@ const formats = new Map<string, () => Promise<AuditRenderer>>([
 ]);
 
 export function loadAuditRenderer(format = "text"): Promise<AuditRenderer> {
-  const load = formats.get(format);
-  if (!load) throw new UserError(`unknown format "${format}"; choose from ${[...formats.keys()].join(", ")}`);
-  return load();
+  return chooseFormat(formats, format);
 }

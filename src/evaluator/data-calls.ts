@@ -1,8 +1,10 @@
+import { memoiseWeakly } from "../project/memoise.ts";
 import { holdsCode } from "./collections.ts";
 import { NEVER, compatible } from "./conditions.ts";
 import { isHandlingFailure } from "./frame.ts";
 import { promisedType, type Expression, type FunctionNode, type Statement } from "./ir.ts";
 import type { Run } from "./run.ts";
+import { textAt } from "./source.ts";
 import { Trait, traitsOf, type Closure, type Invocation } from "./terms.ts";
 
 /** In characters, by the number of such functions that lead to it. */
@@ -17,18 +19,18 @@ const GIVES_LIST = /^(map|flatMap|filter|slice|sort|concat|split|from|keys|value
 const LARGE_PROGRAM = 100_000;
 const MAY_SERVE = /mcp|server|transport|tool|listen|http|\bimport\(/i;
 
-const keepers = new WeakMap<FunctionNode, boolean>();
+const keepsType = memoiseWeakly(plainlyKeepsType);
 
 export function isLongStartUp(run: Run): boolean {
   return !run.started && run.cost > LARGE_PROGRAM;
 }
 
 /** Whether a large program makes a call only on branches that do not serve stdio, with no sign of another transport. */
-export function isBesideServing(run: Run, { origin, scope }: Closure, call: Invocation): boolean {
+export function isBesideServing(run: Run, { origin }: Closure, call: Invocation): boolean {
   const { stdio } = run.serving;
   if (!isLongStartUp(run) || stdio === NEVER || origin.end - origin.start <= SHORT_FUNCTION) return false;
   if (compatible(stdio, run.path) || call.args.some(({ value }) => holdsCode(value, 1))) return false;
-  return !MAY_SERVE.test(scope.unit.text.slice(origin.start, origin.end));
+  return !MAY_SERVE.test(textAt(run, origin));
 }
 
 /** Whether a tool call may pass over a call that only computes data, since no rule could learn from its body. */
@@ -45,11 +47,10 @@ export function needNotRun(run: Run, { origin, scope }: Closure, call: Invocatio
   if (call.discarded) {
     // A check of an argument rules out some of its values.
     const mayNarrow = call.args.some(({ value }) => value.kind === "union" || traitsOf(value) & Trait.input);
-    return !mayNarrow && !MAY_LEAVE.test(scope.unit.text.slice(origin.start, origin.end));
+    return !mayNarrow && !MAY_LEAVE.test(textAt(run, origin));
   }
-  if (!keepers.has(origin)) keepers.set(origin, plainlyKeepsType(origin, scope.unit.text));
   // The wording of a failure matters.
-  return keepers.get(origin)! && !isHandlingFailure(run.frame);
+  return keepsType(origin, scope.unit.text) && !isHandlingFailure(run.frame);
 }
 
 /** Whether a function declares a string or a list, and each way out of it can be seen to give one. */

@@ -1,7 +1,7 @@
 import { isKindOf } from "./classes.ts";
 import { not } from "./conditions.ts";
 import { isEqual, restrictTo } from "./facts.ts";
-import type { Primitive, TypeNode, Unit } from "./ir.ts";
+import { promisedType, type Primitive, type TypeNode, type Unit } from "./ir.ts";
 import { isTable } from "./members.ts";
 import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
@@ -27,8 +27,7 @@ export function applyType(run: Run, value: Term, type: TypeNode, { unit }: Pick<
 
 /** Applies a type that the author vouches for at that very place: a cast, or a function's result. */
 export function assertType(run: Run, value: Term, type: TypeNode, scope: Scope): Term {
-  const promised = type.kind === "reference" && type.path[0] === "Promise" ? type.args[0] : undefined;
-  const typed = applyType(run, value, promised && value.kind !== "promise" ? promised : type, scope);
+  const typed = applyType(run, value, value.kind === "promise" ? type : (promisedType(type) ?? type), scope);
   for (const { atom } of allOptions(typed))
     if (atom.kind === "opaque" && atom.type && !(atom.body === "json" && atom.type === "string"))
       atom.traits &= ~Trait.untyped;

@@ -102,12 +102,15 @@ export function isAnswer(run: Run, frame: Frame): boolean {
   return run.tracing && frame.answers === true && !outer.callee;
 }
 
-export function isHandlingFailure(frame: Frame | undefined): boolean {
-  for (let step = frame?.trail; step; step = step.previous) if (step.kind === "catch") return true;
-  return (
-    frame !== undefined &&
-    (frame.call?.caught === true || (frame.callee !== undefined && isHandlingFailure(frame.parent)))
-  );
+export function lastCatch(trail: Step | undefined): Step | undefined {
+  let step = trail;
+  while (step && step.kind !== "catch") step = step.previous;
+  return step;
+}
+
+export function isHandlingFailure({ trail, call, callee, parent }: Frame): boolean {
+  if (lastCatch(trail) || call?.caught) return true;
+  return callee !== undefined && parent !== undefined && isHandlingFailure(parent);
 }
 
 export function passStep(frame: Frame, kind: Step["kind"], at: Span): void {

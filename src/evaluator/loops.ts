@@ -1,3 +1,4 @@
+import { memoiseWeakly } from "../project/memoise.ts";
 import { writeCell } from "./cells.ts";
 import { eachItem, itemsOf, tableItems, type Listing } from "./collections.ts";
 import { ALWAYS, NEVER, and, freshCondition, implies, not, or } from "./conditions.ts";
@@ -21,8 +22,6 @@ interface Place {
   readonly name: string;
   readonly key?: string;
 }
-
-const assignedPlaces = new WeakMap<Statement, Place[]>();
 
 export function runForEach(run: Run, node: ForEach, scope: Scope, last: boolean): void {
   const subject = evaluate(run, node.subject, scope);
@@ -126,18 +125,14 @@ function allowForEarlierTurns(run: Run, node: Loop | ForEach, scope: Scope): voi
   }
 }
 
-function placesAssignedIn(node: Loop | ForEach): Place[] {
-  let places = assignedPlaces.get(node);
-  if (!places) {
-    const found = new Map<string, Place>();
-    walk(node, (inner) => {
-      const target = inner.kind === "assign" ? inner.target : undefined;
-      if (target?.kind === "name") found.set(target.name, { name: target.name });
-      else if (target?.kind === "member" && target.object.kind === "name" && typeof target.key === "string")
-        found.set(`${target.object.name}.${target.key}`, { name: target.object.name, key: target.key });
-      return inner.kind !== "function";
-    });
-    assignedPlaces.set(node, (places = [...found.values()]));
-  }
-  return places;
-}
+const placesAssignedIn = memoiseWeakly((node: Loop | ForEach): Place[] => {
+  const found = new Map<string, Place>();
+  walk(node, (inner) => {
+    const target = inner.kind === "assign" ? inner.target : undefined;
+    if (target?.kind === "name") found.set(target.name, { name: target.name });
+    else if (target?.kind === "member" && target.object.kind === "name" && typeof target.key === "string")
+      found.set(`${target.object.name}.${target.key}`, { name: target.object.name, key: target.key });
+    return inner.kind !== "function";
+  });
+  return [...found.values()];
+});

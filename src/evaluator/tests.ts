@@ -1,3 +1,4 @@
+import { memoiseWeakly } from "../project/memoise.ts";
 import { ALWAYS, NEVER, and, freshCondition, isLargerThan, not, or, sizeOf, type Condition } from "./conditions.ts";
 import { evaluate } from "./expressions.ts";
 import { walk, type Expression } from "./ir.ts";
@@ -7,8 +8,6 @@ import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 import type { Cell, Option, Union } from "./terms.ts";
 import { optionsOf } from "./unions.ts";
-
-const testedNames = new WeakMap<Expression, string[]>();
 
 /** The condition under which the test of an `if` or `?:` holds. */
 export function evaluateTest(run: Run, test: Expression, scope: Scope): Condition {
@@ -51,17 +50,13 @@ function testEachOption(run: Run, cell: Cell, stored: Union, test: () => Conditi
 }
 
 /** The variables that a test reads; none if it also changes something, as it could then not be repeated. */
-function namesIn(test: Expression): string[] {
-  let names = testedNames.get(test);
-  if (!names) {
-    const found = new Set<string>();
-    let repeatable = true;
-    walk([test], (node) => {
-      if (node.kind === "name") found.add(node.name);
-      repeatable &&= node.kind !== "assign" && node.kind !== "await";
-      return node.kind !== "function";
-    });
-    testedNames.set(test, (names = repeatable ? [...found] : []));
-  }
-  return names;
-}
+const namesIn = memoiseWeakly((test: Expression): string[] => {
+  const found = new Set<string>();
+  let repeatable = true;
+  walk([test], (node) => {
+    if (node.kind === "name") found.add(node.name);
+    repeatable &&= node.kind !== "assign" && node.kind !== "await";
+    return node.kind !== "function";
+  });
+  return repeatable ? [...found] : [];
+});

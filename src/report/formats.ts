@@ -1,5 +1,5 @@
 import type { FixedFinding } from "../fix/plan.ts";
-import { UserError } from "../model/user-error.ts";
+import { chooseFormat } from "./choose-format.ts";
 import type { Report } from "./report.ts";
 import type { Places } from "./to-report.ts";
 
@@ -22,7 +22,5 @@ const formats = new Map<string, () => Promise<Renderer>>([
 ]);
 
 export function loadRenderer(format = "text"): Promise<Renderer> {
-  const load = formats.get(format);
-  if (!load) throw new UserError(`unknown format "${format}"; choose from ${[...formats.keys()].join(", ")}`);
-  return load();
+  return chooseFormat(formats, format);
 }

@@ -3,6 +3,7 @@ import { Search } from "../evaluator/search/search.ts";
 import { type Lower, Units, Refusal } from "../evaluator/search/units.ts";
 import type { Analysis } from "../model/server.ts";
 import { UserError, causeOf } from "../model/user-error.ts";
+import { memoiseWeakly } from "../project/memoise.ts";
 import type { Project } from "../project/project.ts";
 import type { SourceText } from "../project/sources.ts";
 import { Compiler } from "./compiler.ts";
@@ -15,20 +16,16 @@ import { hidesSdk } from "./syntax/bundles.ts";
 import { lowerUnit } from "./syntax/unit.ts";
 
 /** The scan that checks a fix parses only the files that changed. */
-const lowered = new WeakMap<SourceText, ReturnType<Lower<Unit>>>();
+const lower = memoiseWeakly(({ text }: SourceText, file: string, compiler: Compiler): ReturnType<Lower<Unit>> => {
+  if (hidesSdk(text)) throw new Refusal("it is a bundle with the SDK mixed in; scan its source, or use `probe`");
+  const { tree, errorAt } = parse(compiler, file, text);
+  return { unit: lowerUnit(tree, file), errorAt };
+});
 
 export function analyseTypeScript(project: Project): Analysis {
   const compiler = Compiler.open();
   try {
-    const units = new Units(project.sources, (file, text) => {
-      if (hidesSdk(text)) throw new Refusal("it is a bundle with the SDK mixed in; scan its source, or use `probe`");
-      const source = project.sources.read(file);
-      if (!lowered.has(source)) {
-        const { tree, errorAt } = parse(compiler, file, text);
-        lowered.set(source, { unit: lowerUnit(tree, file), errorAt });
-      }
-      return lowered.get(source)!;
-    });
+    const units = new Units(project.sources, (file) => lower(project.sources.read(file), file, compiler));
     const aliases = new PathAliases(project.sources, compiler);
     const resolver = new Resolver(project, aliases);
     const { files } = project;

@@ -7,6 +7,7 @@ import { childFrame } from "../frame.ts";
 import type { FunctionNode } from "../ir.ts";
 import type { Run } from "../run.ts";
 import type { Module } from "../scope.ts";
+import { textAt } from "../source.ts";
 import { entriesOf } from "../tables.ts";
 import { drain, isolated } from "../tasks.ts";
 import type { Atom } from "../terms.ts";
@@ -45,8 +46,7 @@ export function callExports(run: Run, { namespace }: Module, done: () => boolean
     for (const atom of atomsOf(run, value)) {
       const { origin } = atom;
       if (done() || !origin || atom.kind === "opaque" || atom.kind === "literal") continue;
-      if (key !== "default" && !ABOUT_SERVERS.test(run.host.unit(origin.file)!.text.slice(origin.start, origin.end)))
-        continue;
+      if (key !== "default" && !ABOUT_SERVERS.test(textAt(run, origin))) continue;
       if (atom.kind === "function" && run.histories.has(atom.origin)) continue;
       const when = and(freshCondition(), not(others));
       others = or(others, when);

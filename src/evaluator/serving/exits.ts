@@ -1,11 +1,12 @@
 import type { Exit } from "../../model/server.ts";
 import type { Span } from "../../model/span.ts";
 import { compatible, type Condition } from "../conditions.ts";
-import type { Departure, Frame } from "../frame.ts";
-import { spanOf, type FunctionNode } from "../ir.ts";
+import { lastCatch, type Departure, type Frame } from "../frame.ts";
+import { spanOf, type FunctionNode, promisedType } from "../ir.ts";
 import type { Run } from "../run.ts";
 import type { Term } from "../terms.ts";
 import { resolveType } from "../type-names.ts";
+import { allOptions } from "../unions.ts";
 
 const WRITES_RESULT = /\bcontent: *\[\s*\{\s*type:/;
 
@@ -17,15 +18,12 @@ export function exitOf(
   last: boolean,
 ): Exit {
   const { origin } = frame.callee!;
-  let caught = trail;
-  while (caught && caught.kind !== "catch") caught = caught.previous;
-  const caughtAt = caught?.at ?? (frame.call?.caught ? origin : undefined);
+  const caughtAt = lastCatch(trail)?.at ?? (frame.call?.caught ? origin : undefined);
   return {
     kind,
     at: spanOf(at),
     expression: expression && spanOf(expression),
-    promised:
-      value.kind === "union" ? value.options.some(({ atom }) => atom.kind === "promise") : value.kind === "promise",
+    promised: allOptions(value).some(({ atom }) => atom.kind === "promise"),
     function: spanOf(origin),
     functionName: origin.name,
     functionReturnsValues: origin.returnsValues,
@@ -61,7 +59,7 @@ function isResult(term: Term): boolean {
 function promisesResult(run: Run, { returnType, returnsValues, file, start, end }: FunctionNode): boolean {
   const unit = run.host.unit(file);
   if (!unit) return false;
-  const type = returnType?.kind === "reference" && returnType.path[0] === "Promise" ? returnType.args[0] : returnType;
+  const type = promisedType(returnType);
   if (type?.kind !== "reference") return !returnsValues && WRITES_RESULT.test(unit.text.slice(start, end));
   const { type: resolved } = resolveType(run, type, unit);
   if (resolved.kind !== "object") return /^(?:Call)?ToolResult$/.test(type.path.at(-1)!);

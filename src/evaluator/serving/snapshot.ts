@@ -1,5 +1,6 @@
 import { contains, type Span } from "../../model/span.ts";
 import type { Shape, Value } from "../../model/value.ts";
+import { memoiseWeakly } from "../../project/memoise.ts";
 import { isUnsettled } from "../collections.ts";
 import { NEVER, and, compatible, implies, type Condition } from "../conditions.ts";
 import { IS_ARRAY } from "../facts.ts";
@@ -119,21 +120,15 @@ function followParameters(start: Source): { source: Source; editable: Source } {
     if (node.kind !== "name" || !cell?.parameterOf || !cell.source) return { source, editable };
     // A value that came out of a list or an object is stored data, which others read too.
     if (!contains(cell.givenBy!, cell.source.node)) return { source, editable };
-    if (editable === source && usesOf(cell.parameterOf, node.name) === 1) editable = cell.source;
+    if (editable === source && useCountsIn(cell.parameterOf).get(node.name) === 1) editable = cell.source;
     source = cell.source;
   }
 }
 
-const useCounts = new WeakMap<FunctionNode, Map<string, number>>();
-
-function usesOf(owner: FunctionNode, name: string): number {
-  let counts = useCounts.get(owner);
-  if (!counts) {
-    const found = new Map<string, number>();
-    walk(owner.body, (node) => {
-      if (node.kind === "name") found.set(node.name, (found.get(node.name) ?? 0) + 1);
-    });
-    useCounts.set(owner, (counts = found));
-  }
-  return counts.get(name) ?? 0;
-}
+const useCountsIn = memoiseWeakly((owner: FunctionNode): Map<string, number> => {
+  const counts = new Map<string, number>();
+  walk(owner.body, (node) => {
+    if (node.kind === "name") counts.set(node.name, (counts.get(node.name) ?? 0) + 1);
+  });
+  return counts;
+});

@@ -12,7 +12,7 @@ import { anyOf, distribute, union, within } from "../../evaluator/unions.ts";
 import type { Span } from "../../model/span.ts";
 import { keywordsOf, newKeywords, textGiven, valueGiven } from "../semantics/arguments.ts";
 import { unwrapped } from "../semantics/functions.ts";
-import { textAt } from "../semantics/source.ts";
+import { textAt } from "../../evaluator/source.ts";
 import { printing } from "../stdout/streams.ts";
 import type { PythonFunction } from "../syntax/unit.ts";
 import { decorator } from "./decorators.ts";

@@ -10,7 +10,7 @@ import { opaque, Trait, type Invocation, type Opaque, type Term } from "../../ev
 import { atomsOf, onlyAtom } from "../../evaluator/unions.ts";
 import { callOnLostServer } from "../sdks/index.ts";
 import { keywordsOf } from "../semantics/arguments.ts";
-import { textAt } from "../semantics/source.ts";
+import { textAt } from "../../evaluator/source.ts";
 
 /** The result types of methods that mean the same on whatever has them. */
 export const RESULT_TYPES: ReadonlyMap<string, ValueType> = new Map(

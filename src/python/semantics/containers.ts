@@ -24,7 +24,7 @@ import type { ArrayAtom, Atom, ObjectAtom, Term } from "../../evaluator/terms.ts
 import { distribute, either, mapOptions, where, within } from "../../evaluator/unions.ts";
 import type { Span } from "../../model/span.ts";
 import { enumMembers } from "./enums.ts";
-import { textAt } from "./source.ts";
+import { textAt } from "../../evaluator/source.ts";
 
 type Operation = Native["perform"];
 

@@ -3,6 +3,7 @@ import { assertType } from "../../evaluator/declared-types.ts";
 import type { Unit, ValueType } from "../../evaluator/ir.ts";
 import type { Run } from "../../evaluator/run.ts";
 import { Trait, described, opaque, type Behaviour, type Library, type Opaque } from "../../evaluator/terms.ts";
+import { memoiseWeakly } from "../../project/memoise.ts";
 
 const BODY: Library = {
   json: promising((run, call) => asBody(run, opaque(undefined, call.site), "json")),
@@ -19,13 +20,12 @@ const FIELDS: Readonly<Record<string, ValueType | undefined>> = {
 /** A file that speaks of these may be fetching the results of another MCP server. */
 const PROXY = /jsonrpc|tools\/call|callTool|[}\w]\/(mcp|tools?)(\/\$|\/call|[`"'])/i;
 
-const proxies = new WeakMap<Unit, boolean>();
+const mayBeProxy = memoiseWeakly(({ text }: Unit): boolean => PROXY.test(text));
 
 function asBody(run: Run, value: Opaque, body: Opaque["body"]): Opaque {
   value.traits |= Trait.untyped;
   const unit = run.frame.callee?.scope.unit;
-  if (unit && !proxies.has(unit)) proxies.set(unit, PROXY.test(unit.text));
-  if (unit && !proxies.get(unit)) value.body = body;
+  if (unit && !mayBeProxy(unit)) value.body = body;
   return value;
 }
 

@@ -3,6 +3,7 @@ import { freshCondition } from "../../evaluator/conditions.ts";
 import type { Primitive, ValueType } from "../../evaluator/ir.ts";
 import { concatenate } from "../../evaluator/operators.ts";
 import type { Run } from "../../evaluator/run.ts";
+import { textAt } from "../../evaluator/source.ts";
 import {
   literal,
   newArray,
@@ -76,8 +77,7 @@ function replacedInName(run: Run, ...[self, pattern, replacement]: (Atom | undef
   if (run.tracing || name === undefined || text === undefined || name.length + text.length > LONGEST_NAME)
     return undefined;
   const at = pattern?.kind === "opaque" ? pattern.origin : undefined;
-  const [, source, flags] =
-    SIMPLE_PATTERN.exec((at && run.host.unit(at.file)?.text.slice(at.start, at.end)) ?? "") ?? [];
+  const [, source, flags] = SIMPLE_PATTERN.exec(at ? textAt(run, at) : "") ?? [];
   if (!source) return undefined;
   try {
     return literal(name.replace(new RegExp(source, flags), text), self!.origin);
