@@ -1,6 +1,6 @@
 import { applyEdits } from "../fix/edits.ts";
 import { fileOf, openSpellers } from "../fix/languages.ts";
-import { whyOffLimits } from "../fix/off-limits.ts";
+import { offLimitsIn } from "../fix/off-limits.ts";
 import { Pass } from "../fix/pass.ts";
 import { Declined, type Speller } from "../fix/speller.ts";
 import { type MigrationFinding, WHENS } from "../model/migration.ts";
@@ -18,20 +18,14 @@ const LONGEST_LINE = 240;
 /** Gives each finding of one project its code, and the patch that its fix alone would make. */
 export class FindingReporter {
   readonly #project: Project;
-  readonly #analysis: Analysis;
   readonly #cwd: string;
   readonly #speller: Speller;
   readonly #linesOf = memoise((file: string) => this.#project.sources.read(file).text.split(/\r\n?|\n/));
-  readonly #whyLeftAlone = memoise(
-    (file: string) =>
-      this.#analysis.unreadable.find((entry) => entry.file === file)?.reason ??
-      whyOffLimits(file, this.#project.targets, this.#project.sources) ??
-      (this.#project.covers(file) ? undefined : "the file is ignored or built"),
-  );
+  readonly #whyLeftAlone: (file: string) => string | undefined;
 
   constructor(project: Project, analysis: Analysis, cwd: string) {
     this.#project = project;
-    this.#analysis = analysis;
+    this.#whyLeftAlone = offLimitsIn(project, analysis.unreadable);
     this.#cwd = cwd;
     this.#speller = openSpellers(project.sources);
   }

@@ -1,5 +1,6 @@
 import { accessSync, constants, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
+import { memoise } from "../project/memoise.ts";
 import type { Sources } from "../project/sources.ts";
 
 const VENDOR_FOLDER = /^(?:node_modules|vendor|vendored|third[_-]party|site-packages)$/i;
@@ -8,8 +9,28 @@ const BUNDLED_DEPENDENCY =
   /^[ \t]*\/\/(?: |#region )(?:\.\.\/)*node_modules\/\S+\.[cm]?js$|^\/\*{6}\/ .*__(?:webpack|nccwpck)_require__/m;
 const MINIFIED_LINE_LENGTH = 1000;
 
+interface Bounds {
+  readonly targets: readonly string[];
+  readonly sources: Sources;
+  readonly covers?: (file: string) => boolean;
+}
+
+/** Tells why a file must be left alone, judging each once. `known` holds the reasons that are settled already. */
+export function offLimitsIn(
+  { targets, sources, covers }: Bounds,
+  known: Iterable<{ readonly file: string; readonly reason: string }>,
+): (file: string) => string | undefined {
+  const reasons = new Map(Array.from(known, ({ file, reason }) => [file, reason]));
+  return memoise(
+    (file: string) =>
+      reasons.get(file) ??
+      whyOffLimits(file, targets, sources) ??
+      (covers?.(file) === false ? "the file is ignored or built" : undefined),
+  );
+}
+
 /** Why a file must not be rewritten, worded to follow "not fixed:"; undefined when it may be. */
-export function whyOffLimits(file: string, targets: readonly string[], sources: Sources): string | undefined {
+function whyOffLimits(file: string, targets: readonly string[], sources: Sources): string | undefined {
   try {
     const real = realpathSync(file);
     const routes = targets.flatMap((target) => routeFrom(realpathSync(target), real) ?? []);

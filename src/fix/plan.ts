@@ -4,7 +4,7 @@ import type { Analysis } from "../model/server.ts";
 import type { Sources, SourceText } from "../project/sources.ts";
 import { Draft } from "./draft.ts";
 import { openSpellers } from "./languages.ts";
-import { whyOffLimits } from "./off-limits.ts";
+import { offLimitsIn } from "./off-limits.ts";
 import type { OpenSpeller } from "./speller.ts";
 
 /** What the engine needs of a scan. */
@@ -71,12 +71,8 @@ export async function planFixes<Scan extends Scanned>(
   request: FixRequest<Scan>,
   unwritable: ReadonlyMap<string, string> = new Map(),
 ): Promise<FixPlan<Scan>> {
-  const verdicts = new Map<string, string | undefined>(unwritable);
-  for (const { file, reason } of request.scan.unreadable) verdicts.set(file, reason);
-  const offLimits = (file: string): string | undefined => {
-    if (!verdicts.has(file)) verdicts.set(file, whyOffLimits(file, request.targets, request.sources));
-    return verdicts.get(file) ?? (request.covers?.(file) === false ? "the file is ignored or built" : undefined);
-  };
+  const refused = Array.from(unwritable, ([file, reason]) => ({ file, reason }));
+  const offLimits = offLimitsIn(request, [...refused, ...request.scan.unreadable]);
 
   // A fix that proves bad may have others built on it, so the work starts again without it.
   const withdrawn = new Map<string, string>();

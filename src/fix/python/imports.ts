@@ -1,4 +1,4 @@
-import { memoise } from "../../project/memoise.ts";
+import { memoise, memoiseWeakly } from "../../project/memoise.ts";
 import { child, childrenOf, type Node } from "../../python/tree.ts";
 import { lineEnd } from "../lines.ts";
 import { descendantsOf, type Place, type PythonFile } from "./file.ts";
@@ -24,20 +24,14 @@ const TARGET_FIELDS: Readonly<Record<string, string>> = {
   except_clause: "alias",
 };
 
-const bindingsIn = new WeakMap<PythonFile, (scope: Node) => Binding[]>();
+const bindingsIn = memoiseWeakly((file: PythonFile) => {
+  const all = file.nodes.flatMap((node) => bindingsBy(file, node).map((it) => ({ ...it, scope: ownerOf(file, node) })));
+  return memoise((wanted: Node): Binding[] => all.filter((binding) => binding.scope === wanted));
+});
 
 /** What a function or the module binds itself. */
 function bindingsOf(file: PythonFile, scope: Node): Binding[] {
-  if (!bindingsIn.has(file)) {
-    const all = file.nodes.flatMap((node) =>
-      bindingsBy(file, node).map((it) => ({ ...it, scope: ownerOf(file, node) })),
-    );
-    bindingsIn.set(
-      file,
-      memoise((wanted) => all.filter((binding) => binding.scope === wanted)),
-    );
-  }
-  return bindingsIn.get(file)!(scope);
+  return bindingsIn(file)(scope);
 }
 
 function ownerOf(file: PythonFile, node: Node): Node {
